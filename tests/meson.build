@@ -1,0 +1,38 @@
+# `test_env` is for programs that this project builds. `host_env` is for those that it does not,
+# such as gst-launch-1.0 and Python, which must preload the runtime of a sanitized plugin.
+# A test that shares something between threads joins the suite `threads`, which CI runs under
+# ThreadSanitizer.
+test_variables = {
+  'GST_PLUGIN_PATH_1_0': meson.project_build_root() / 'plugin',
+  'GST_REGISTRY_1_0': meson.current_build_dir() / 'registry.bin',
+  'G_DEBUG': 'fatal-warnings',
+  'G_SLICE': 'always-malloc',
+  'CK_DEFAULT_TIMEOUT': '120',
+  'JITCV_CLIP': sample_clip,
+}
+host_variables = {}
+
+sanitizers = get_option('b_sanitize')
+if sanitizers != 'none'
+  test_variables += {
+    # The registry's helper process is not sanitized, so it cannot load the plugin.
+    'GST_REGISTRY_FORK': 'no',
+    'ASAN_OPTIONS': 'allocator_may_return_null=1',
+    'LSAN_OPTIONS': 'suppressions=' + meson.current_source_dir() / 'suppressions/leaks.txt',
+    'UBSAN_OPTIONS': 'halt_on_error=1:print_stacktrace=1',
+    'TSAN_OPTIONS': 'halt_on_error=1:allocator_may_return_null=1:suppressions='
+      + meson.current_source_dir() / 'suppressions/threads.txt',
+  }
+endif
+if sanitizers.contains('address')
+  runtime = run_command(cc.cmd_array(), '-print-file-name=libasan.so', check: true)
+  host_variables = {
+    'LD_PRELOAD': runtime.stdout().strip(),
+    'ASAN_OPTIONS': 'allocator_may_return_null=1:detect_leaks=0',
+  }
+endif
+
+test_env = environment(test_variables)
+host_env = environment(test_variables + host_variables)
+
+# One line for each folder of tests.
