@@ -1,1 +1,5 @@
-install_headers('base.h', 'catalog.h', 'chain.h', 'layout.h', 'stream.h', subdir: 'jitcv')
+install_headers(
+  'base.h', 'catalog.h', 'chain.h', 'layout.h', 'stream.h',
+  'function.h', 'jitcv.h', 'kernel.h', 'matrix.h',
+  subdir: 'jitcv',
+)
