@@ -1,0 +1,203 @@
+#include "graph/evaluate.h"
+
+#include <math.h>
+
+static Real saturate(Real value, Real lo, Real hi)
+{
+    const Real rounded = isnan(value) ? 0 : rintl(value) + 0; /* the sum has no minus zero */
+    return CLAMP(rounded, lo, hi);
+}
+
+static guint swap_if(guint word, gboolean swapped)
+{
+    return swapped ? GUINT16_SWAP_LE_BE((guint16)word) : word;
+}
+
+/* Integers are added and multiplied in Real, where they stay exact, and fractions in f64. */
+static Real evaluate_fraction(const Node *node, double a, double b)
+{
+    switch (node->op) {
+    case OP_ADD:
+        return a + b;
+    case OP_SUBTRACT:
+        return a - b;
+    case OP_MULTIPLY:
+        return a * b;
+    case OP_DIVIDE:
+        return a / b;
+    case OP_POWER:
+        return pow(a, b);
+    case OP_SQRT:
+        return sqrt(a);
+    case OP_EXP:
+        return exp(a);
+    case OP_LOG:
+        return log(a);
+    case OP_SIN:
+        return sin(a);
+    case OP_COS:
+        return cos(a);
+    case OP_TO_FLOAT:
+        return round_to_float_type(a, (JitcvType)node->detail);
+    default:
+        g_assert_not_reached();
+    }
+}
+
+static Real evaluate_signed_zero(const Node *node, const Real *args)
+{
+    const Real a = args[0];
+    const Real b = node->n_args > 1 ? args[1] : 0;
+    const gboolean whole = node_is_integer(node);
+    const WordFormat word = word_format_of(node);
+    const JitcvType type = (JitcvType)node->detail;
+    switch (node->op) {
+    case OP_ADD:
+        return whole ? a + b : evaluate_fraction(node, (double)a, (double)b);
+    case OP_SUBTRACT:
+        return whole ? a - b : evaluate_fraction(node, (double)a, (double)b);
+    case OP_MULTIPLY:
+        return whole ? a * b : evaluate_fraction(node, (double)a, (double)b);
+    case OP_MODULO:
+        return fmodl(a, b);
+    case OP_ABS:
+        return fabsl(a);
+    case OP_MIN:
+        return a < b || isnan(a) ? a : b;
+    case OP_MAX:
+        return a > b || isnan(a) ? a : b;
+    case OP_FLOOR:
+        return floorl(a);
+    case OP_CEIL:
+        return ceill(a);
+    case OP_ROUND:
+        return rintl(a);
+    case OP_LESS:
+        return a < b;
+    case OP_LESS_EQUAL:
+        return a <= b;
+    case OP_EQUAL:
+        return a == b;
+    case OP_NOT_EQUAL:
+        return a != b;
+    case OP_SELECT:
+        return a != 0 ? b : args[2];
+    case OP_SATURATE:
+        return saturate(a, b, args[2]);
+    case OP_DECODE:
+        return MIN(swap_if((guint)a, word.swapped) >> word.shift, (1U << word.depth) - 1);
+    case OP_ENCODE:
+        return swap_if((guint)a << word.shift, word.swapped);
+    case OP_LOOKUP:
+        return ((const Table *)node->ref)->entries[(gsize)a];
+    case OP_SHIFT_RIGHT:
+        return floorl(ldexpl(a, -node->detail));
+    case OP_BIT_AND:
+        return (Real)((a < 0 ? (guint64)(gint64)a : (guint64)a) & (guint64)b);
+    case OP_MULTIPLY_HIGH:
+        return (guint)a * (guint)b >> 16;
+    case OP_DISTANCE:
+        return fabsl(a - b);
+    case OP_ADD_LIMITED:
+        return saturate(a + b, type_min(type), type_max(type));
+    case OP_SUBTRACT_LIMITED:
+        return saturate(a - b, type_min(type), type_max(type));
+    default:
+        return evaluate_fraction(node, (double)a, (double)b);
+    }
+}
+
+Real evaluate(const Node *node, const Real *args)
+{
+    const Real value = evaluate_signed_zero(node, args);
+    return node_is_integer(node) ? value + 0 : value;
+}
+
+void evaluate_table(const Table *table, const Real *values, Real *entries)
+{
+    g_autoptr(GPtrArray) order = graph_order(&table->function, 1, node_is_uniform);
+    g_autoptr(GHashTable) places = g_hash_table_new(NULL, NULL);
+    g_autofree Real *results = g_new(Real, order->len);
+    g_autofree guint *arg_places = g_new0(guint, 3 * (gsize)order->len);
+    for (guint n = 0; n < order->len; n++) {
+        const Node *node = order->pdata[n];
+        g_hash_table_insert(places, (gpointer)node, GUINT_TO_POINTER(n));
+        if (node_is_uniform(node))
+            results[n] = node_is_constant(node) ? node->value : values[node->id];
+        else
+            for (guint i = 0; i < node->n_args; i++)
+                arg_places[3 * n + i] =
+                    GPOINTER_TO_UINT(g_hash_table_lookup(places, node->args[i]));
+    }
+    for (gsize entry = 0; entry < table->size; entry++) {
+        for (guint n = 0; n < order->len; n++) {
+            const Node *node = order->pdata[n];
+            Real args[3] = {0};
+            if (node == table->index) {
+                results[n] = node->range.lo + (Real)entry;
+            } else if (!node_is_uniform(node)) {
+                for (guint i = 0; i < node->n_args; i++)
+                    args[i] = results[arg_places[3 * n + i]];
+                results[n] = evaluate(node, args);
+            }
+        }
+        entries[entry] = results[order->len - 1];
+    }
+}
+
+const char *format_real(char *buffer, Real value)
+{
+    if (value != rintl(value) || fabsl(value) > (Real)G_MAXUINT64)
+        return g_ascii_formatd(buffer, G_ASCII_DTOSTR_BUF_SIZE, "%.9g", (double)value);
+    g_snprintf(buffer, G_ASCII_DTOSTR_BUF_SIZE, "%s%" G_GUINT64_FORMAT, signbit(value) ? "-" : "",
+               (guint64)fabsl(value));
+    return buffer;
+}
+
+const char *op_name(Op op)
+{
+    static const char *const names[] = {
+        [OP_CONSTANT] = "constant",
+        [OP_VARIABLE] = "variable",
+        [OP_TOTAL] = "total",
+        [OP_PERCENTILE] = "percentile",
+        [OP_READ] = "read",
+        [OP_TAPS] = "taps",
+        [OP_LANES] = "lanes",
+        [OP_PLACEHOLDER] = "index",
+        [OP_ADD] = "add",
+        [OP_SUBTRACT] = "subtract",
+        [OP_MULTIPLY] = "multiply",
+        [OP_DIVIDE] = "divide",
+        [OP_MODULO] = "modulo",
+        [OP_POWER] = "power",
+        [OP_ABS] = "abs",
+        [OP_MIN] = "min",
+        [OP_MAX] = "max",
+        [OP_SQRT] = "sqrt",
+        [OP_EXP] = "exp",
+        [OP_LOG] = "log",
+        [OP_SIN] = "sin",
+        [OP_COS] = "cos",
+        [OP_FLOOR] = "floor",
+        [OP_CEIL] = "ceil",
+        [OP_ROUND] = "round",
+        [OP_LESS] = "less",
+        [OP_LESS_EQUAL] = "less-equal",
+        [OP_EQUAL] = "equal",
+        [OP_NOT_EQUAL] = "not-equal",
+        [OP_SELECT] = "select",
+        [OP_SATURATE] = "saturate",
+        [OP_TO_FLOAT] = "to-float",
+        [OP_DECODE] = "decode",
+        [OP_ENCODE] = "encode",
+        [OP_LOOKUP] = "lookup",
+        [OP_SHIFT_RIGHT] = "shift-right",
+        [OP_BIT_AND] = "bit-and",
+        [OP_MULTIPLY_HIGH] = "multiply-high",
+        [OP_DISTANCE] = "distance",
+        [OP_ADD_LIMITED] = "add-limited",
+        [OP_SUBTRACT_LIMITED] = "subtract-limited",
+    };
+    return names[op];
+}

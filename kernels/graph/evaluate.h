@@ -1,0 +1,17 @@
+/* What each operation means. This is the specification: the constant folder, the per-frame setup,
+ * table filling and the interpreter all call it, and generated code is tested against it. */
+#pragma once
+
+#include "graph/graph.h"
+
+/* The value of an operation, given its arguments' values. */
+Real evaluate(const Node *node, const Real *args);
+
+/* Fills `entries` with table->function, where `values` holds each uniform's value by node id. It
+ * may be NULL if the function reads only constants. */
+void evaluate_table(const Table *table, const Real *values, Real *entries);
+
+/* Text that reads the same in every locale. `buffer` holds G_ASCII_DTOSTR_BUF_SIZE bytes. */
+const char *format_real(char *buffer, Real value);
+
+const char *op_name(Op op);
