@@ -1,0 +1,261 @@
+#include "plan/lower.h"
+
+#include "graph/arithmetic.h"
+#include "graph/evaluate.h"
+#include "graph/range.h"
+
+/* What looking up 256 bytes costs, in the units of node_cost(), with and without a fast way. */
+enum {
+    FAST_TABLE_COST = 2,
+    TABLE_COST = 16,
+    MOST_ENTRIES = 256
+};
+
+struct Lowerer {
+    Graph *graph;
+    Lowering lowering;
+    GHashTable *entries; /* by function, since each component and phase has the same */
+    GHashTable *origins; /* for the roots in hand */
+};
+
+/* How a node follows from one small integer and uniforms alone. */
+typedef struct {
+    const Node *index; /* NULL if it does not */
+    guint cost;
+    gboolean fractions; /* on the way */
+    gboolean settable;  /* a uniform on the way is no constant */
+    gboolean needed;
+    gboolean tabulated;
+    const Node *lowered;
+} Origin;
+
+Lowerer *lowerer_new(Graph *graph, Lowering lowering)
+{
+    Lowerer *lowerer = g_new(Lowerer, 1);
+    *lowerer = (Lowerer){graph, lowering, g_hash_table_new_full(NULL, NULL, NULL, g_free),
+                         g_hash_table_new_full(NULL, NULL, NULL, g_free)};
+    return lowerer;
+}
+
+void lowerer_free(Lowerer *lowerer)
+{
+    g_hash_table_unref(lowerer->entries);
+    g_hash_table_unref(lowerer->origins);
+    g_free(lowerer);
+}
+
+guint node_cost(const Node *node)
+{
+    const guint bits = node_is_integer(node)    ? range_bits(node->range)
+                       : node->kind == KIND_F32 ? 32
+                                                : 64;
+    const guint registers = MAX(bits, 16) / 16;
+    switch (node->op) {
+    case OP_POWER:
+    case OP_EXP:
+    case OP_LOG:
+    case OP_SIN:
+    case OP_COS:
+    case OP_MODULO:
+        return 20 * registers;
+    case OP_DIVIDE:
+    case OP_SQRT:
+        return (node->detail ? 1 : 6) * registers;
+    case OP_LOOKUP:
+        return TABLE_COST;
+    case OP_TAPS:
+        return (guint)MAX(((const Taps *)node->ref)->size[AXIS_X] *
+                              ((const Taps *)node->ref)->size[AXIS_Y],
+                          8) *
+               registers;
+    case OP_SATURATE:
+        return node_is_integer(node->args[0]) ? 1 : 6;
+    default:
+        return registers;
+    }
+}
+
+static Origin *origin_of(const Lowerer *lowerer, const Node *node)
+{
+    return g_hash_table_lookup(lowerer->origins, node);
+}
+
+static Origin trace(const Lowerer *lowerer, const Node *node)
+{
+    if (node_is_uniform(node))
+        return (Origin){.settable = !node_is_constant(node)};
+    Origin origin = {.cost = node_cost(node), .fractions = !node_is_integer(node)};
+    gboolean single = node->n_args > 0;
+    for (guint i = 0; i < node->n_args; i++) {
+        const Origin *arg = origin_of(lowerer, node->args[i]);
+        origin.settable |= arg->settable;
+        if (node_is_uniform(node->args[i]))
+            continue;
+        single = single && arg->index && (!origin.index || origin.index == arg->index);
+        origin.index = arg->index;
+        origin.cost = MIN(origin.cost + arg->cost, G_MAXUINT16);
+        origin.fractions |= arg->fractions;
+    }
+    if (single)
+        return origin;
+    const gboolean small = node_is_integer(node) &&
+                           node->range.hi - node->range.lo < MOST_ENTRIES &&
+                           range_bits(node->range) <= 32 && node->op != OP_LANES;
+    return (Origin){small ? node : NULL};
+}
+
+/* Fractions of one sample and constants must be exact, which only a table promises. */
+static gboolean deserves_table(const Lowerer *lowerer, const Node *node, const Origin *origin)
+{
+    if (!origin->index || origin->index == node || !node_is_integer(node) ||
+        range_bits(node->range) > 64)
+        return FALSE;
+    const guint table_cost = lowerer->lowering == LOWERING_TABLES ? FAST_TABLE_COST : TABLE_COST;
+    return (origin->fractions && !origin->settable) ||
+           origin->cost > table_cost * range_bits(node->range) / 8;
+}
+
+/* The node as a function of a placeholder that stands for its index. */
+static Table make_table(const Lowerer *lowerer, const Node *root, const Node *index)
+{
+    Graph *graph = lowerer->graph;
+    const Range range = index->range;
+    const double ends[] = {(double)range.lo, (double)range.hi};
+    const Node model = {.op = OP_PLACEHOLDER,
+                        .ref = graph_intern(graph, ends, sizeof ends),
+                        .traits = TRAIT_COLUMNS,
+                        .range = range};
+    const Node *placeholder = graph_node(graph, &model);
+    return (Table){(gsize)(range.hi - range.lo) + 1, NULL,
+                   graph_substitute(graph, root, index, placeholder), placeholder};
+}
+
+static const Node *lower_to_table(Lowerer *lowerer, const Node *node, const Origin *origin)
+{
+    Graph *graph = lowerer->graph;
+    const Table table = make_table(lowerer, node, origin->index);
+    const Range range = origin->index->range;
+    const Node *index = origin_of(lowerer, origin->index)->lowered;
+    if (node_is_uniform(index))
+        return graph_substitute(graph, node, origin->index, index);
+    if (origin->settable) {
+        const Node model = {.op = OP_LOOKUP, .ref = graph_intern(graph, &table, sizeof table)};
+        return apply(graph, &model,
+                     (const Node *[]){offset_by(graph, index, -range.lo), NULL, NULL});
+    }
+    Real *entries = g_hash_table_lookup(lowerer->entries, table.function);
+    if (!entries) {
+        entries = g_new(Real, table.size);
+        evaluate_table(&table, NULL, entries);
+        g_hash_table_insert(lowerer->entries, (gpointer)table.function, entries);
+    }
+    return tabulate(graph, index, entries + (gsize)(index->range.lo - range.lo),
+                    lowerer->lowering == LOWERING_TABLES);
+}
+
+/* A limited sum or difference that needs no wider lanes than its arguments. */
+static const Node *to_saturating(Graph *graph, const Node *node)
+{
+    const Node *sum = node->args[0];
+    const Node *a = sum->args[0];
+    const Node *b = sum->args[1];
+    Op op = sum->op == OP_SUBTRACT ? OP_SUBTRACT_LIMITED : OP_ADD_LIMITED;
+    if (sum->op == OP_MULTIPLY && node_is(b, 2)) {
+        b = a;
+    } else if (sum->op == OP_ADD && node_is_constant(b) && b->value < 0 && a->range.lo >= 0) {
+        op = OP_SUBTRACT_LIMITED;
+        b = constant(graph, -b->value);
+    } else if (sum->op != OP_ADD && sum->op != OP_SUBTRACT) {
+        return node;
+    }
+    const Range all = range_union(node->range, range_union(a->range, b->range));
+    const guint bits = range_bits(all);
+    if (bits > 64 || bits == 32 ||
+        (bits >= range_bits(sum->range) && !(op == OP_SUBTRACT_LIMITED && all.lo >= 0)))
+        return node;
+    return saturate(graph, binary_with(graph, op, (gint)type_holding(all), a, b), node->range.lo,
+                    node->range.hi);
+}
+
+/* In clamp(k * clamp(x)), the outer limits often do the inner ones' work as well. */
+static const Node *drop_inner_limits(Graph *graph, const Node *node)
+{
+    const Node *scaled = node->args[0];
+    const Node *inner = scaled->args[0];
+    if ((scaled->op != OP_MULTIPLY && scaled->op != OP_ADD) || !node_is_constant(scaled->args[1]) ||
+        inner->op != OP_SATURATE || !node_is_integer(inner->args[0]) ||
+        range_bits(inner->args[0]->range) != 16)
+        return node;
+    /* The inner limits that matter are among the outer ones, since those are this node's range. */
+    const Node *wider = binary(graph, scaled->op, inner->args[0], scaled->args[1]);
+    return range_bits(wider->range) > 16 ? node
+                                         : saturate(graph, wider, node->range.lo, node->range.hi);
+}
+
+static const Node *lower_node(Graph *graph, const Node *node)
+{
+    const Node *a = node->args[0];
+    const Node *b = node->args[1];
+    if (node_is_uniform(node))
+        return node;
+    if (node->op == OP_DIVIDE && node->detail && node_is_uniform(b))
+        return multiply(graph, a, binary(graph, OP_DIVIDE, constant(graph, 1), b));
+    if (node->op == OP_ABS && node_is_integer(a) && a->op == OP_SUBTRACT &&
+        range_bits(range_union(a->args[0]->range, a->args[1]->range)) < range_bits(a->range))
+        return binary(graph, OP_DISTANCE, a->args[0], a->args[1]);
+    if (node->op != OP_SATURATE)
+        return node;
+    if (!node_is_integer(a)) {
+        const Node *linear = round_linear(graph, node);
+        if (!linear || linear->op != OP_SATURATE || !node_is_integer(linear->args[0]))
+            return linear ? linear : node;
+        node = linear;
+    }
+    const Node *wider = drop_inner_limits(graph, node);
+    return wider->op == OP_SATURATE ? to_saturating(graph, wider) : wider;
+}
+
+void lower(Lowerer *lowerer, const Node **roots, guint n_roots)
+{
+    if (lowerer->lowering == LOWERING_NONE)
+        return;
+    Graph *graph = lowerer->graph;
+    g_autoptr(GPtrArray) order = graph_order(roots, n_roots, node_is_uniform);
+    g_hash_table_remove_all(lowerer->origins);
+    FOR_EACH (const Node, node, order) {
+        const Origin origin = trace(lowerer, node);
+        g_hash_table_insert(lowerer->origins, (gpointer)node, g_memdup2(&origin, sizeof origin));
+    }
+    /* From the roots down, so that each table takes in as much of the chain as it can. */
+    for (guint i = 0; i < n_roots; i++)
+        origin_of(lowerer, roots[i])->needed = TRUE;
+    for (guint n = order->len; n-- > 0;) {
+        const Node *node = order->pdata[n];
+        Origin *origin = origin_of(lowerer, node);
+        if (!origin->needed || node_is_uniform(node))
+            continue;
+        origin->tabulated = deserves_table(lowerer, node, origin);
+        for (guint i = 0; i < node->n_args; i++)
+            origin_of(lowerer, origin->tabulated ? origin->index : node->args[i])->needed = TRUE;
+    }
+    FOR_EACH (const Node, node, order) {
+        Origin *origin = origin_of(lowerer, node);
+        const Node *args[3] = {NULL};
+        if (!origin->needed || node_is_uniform(node)) {
+            origin->lowered = node;
+            continue;
+        }
+        for (guint i = 0; i < node->n_args; i++)
+            args[i] = origin_of(lowerer, node->args[i])->lowered;
+        const Node *lowered =
+            origin->tabulated ? lower_to_table(lowerer, node, origin) : apply(graph, node, args);
+        lowered = lower_node(graph, lowered);
+        /* Users were given lanes, tables and rows for the old range, so the new one may not pass
+         * it. */
+        if (node_is_integer(node) && !range_within(lowered->range, node->range.lo, node->range.hi))
+            lowered = saturate(graph, lowered, node->range.lo, node->range.hi);
+        origin->lowered = lowered;
+    }
+    for (guint i = 0; i < n_roots; i++)
+        roots[i] = origin_of(lowerer, roots[i])->lowered;
+}
