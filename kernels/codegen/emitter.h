@@ -1,0 +1,128 @@
+/* Raises a stage's scalar instructions to vector IR. An integer in lanes of n bits is its value
+ * modulo 2^n, and its node's range tells how to widen it. */
+#pragma once
+
+#include "codegen/codegen.h"
+#include "graph/range.h"
+
+#include <llvm-c/Core.h>
+
+typedef LLVMValueRef Value;
+
+/* The forms of one instruction's value that have been built so far. */
+typedef struct {
+    Value whole[5];    /* in 8 to 128 bits */
+    Value fraction[2]; /* f32 and f64 */
+    Value mask;
+} Forms;
+
+typedef struct {
+    const Target *target;
+    const Stage *stage;
+    guint lanes;
+    LLVMContextRef context;
+    LLVMModuleRef module;
+    LLVMBuilderRef builder;
+    Value function;
+    Value call;
+    LLVMBasicBlockRef entry; /* runs once for each call */
+    LLVMBasicBlockRef row;   /* and this once for each row */
+    Value x;
+    Value *pointers; /* to each operand's row */
+    Forms *forms;
+    guint *bits;
+} Emitter;
+
+guint target_vector_bits(const Target *target);
+
+/* loop.c */
+void emit_loop(LLVMModuleRef module, const char *name, const Target *target, const Stage *stage,
+               guint lanes);
+
+/* ir.c: types, constants and small idioms. */
+LLVMTypeRef whole_type(const Emitter *e, guint bits);
+LLVMTypeRef fraction_type(const Emitter *e, guint bits);
+LLVMTypeRef pointer_type(const Emitter *e);
+guint lanes_of(Value vector);
+guint bits_of(Value vector);
+Value index_constant(const Emitter *e, gint64 value);
+Value splat_whole(const Emitter *e, guint lanes, guint bits, Real value);
+Value like(const Emitter *e, Value model, Real value); /* a constant of the model's type */
+Value splat(const Emitter *e, Value scalar, guint lanes);
+Value as_whole(const Emitter *e, Value vector, guint bits); /* the same bytes, in other lanes */
+Value as_fraction(const Emitter *e, Value vector);
+Value resize_whole(const Emitter *e, Value vector, guint bits, gboolean is_signed);
+Value resize_fraction(const Emitter *e, Value vector, guint bits);
+Value build(const Emitter *e, LLVMOpcode op, Value a, Value b);
+Value build_with(const Emitter *e, LLVMOpcode op, Value a, Real b);
+Value compare_whole(const Emitter *e, LLVMIntPredicate how, Value a, Value b);
+Value compare_fraction(const Emitter *e, LLVMRealPredicate how, Value a, Value b);
+Value pick(const Emitter *e, Value mask, Value then, Value otherwise);
+Value multiply_add(const Emitter *e, Value a, Value b, Value c);
+Value call_intrinsic(const Emitter *e, const char *name, LLVMTypeRef overload, const Value *args,
+                     guint n_args);
+Value intrinsic(const Emitter *e, const char *name, Value a,
+                Value b); /* overloaded on a; b may be NULL */
+Value extreme_whole(const Emitter *e, Op op, gboolean is_signed, Value a, Value b);
+Value extreme_fraction(const Emitter *e, Op op, Value a, Value b,
+                       gboolean a_may_be_nan); /* passes b's NaN */
+Value address(const Emitter *e, Value base, Value bytes);
+Value load(const Emitter *e, LLVMTypeRef type, Value base, gint64 offset);
+Value store(const Emitter *e, Value value, Value base, gint64 offset);
+LLVMBasicBlockRef add_block(const Emitter *e, const char *name);
+Value add_phi(const Emitter *e, Value first, LLVMBasicBlockRef from);
+void extend_phi(Value phi, Value value, LLVMBasicBlockRef from);
+
+/* Moves the builder to the end of an enclosing block, and returns where to resume. */
+LLVMBasicBlockRef hoist_to(const Emitter *e, LLVMBasicBlockRef block);
+
+/* shuffle.c */
+Value shuffle(const Emitter *e, Value a, Value b, const guint *indices, guint n);
+Value slice(const Emitter *e, Value vector, guint first, guint n); /* lanes past the end are zero */
+Value concatenate(const Emitter *e, const Value *parts, guint n);
+
+/* One sample from each group of `k`. The result is widened as far as `bits` where that is free. */
+Value deinterleave(const Emitter *e, Value groups, guint k, guint member, guint bits,
+                   gboolean is_signed);
+Value interleave(const Emitter *e, const Value *members, guint k);
+
+/* values.c */
+guint *natural_bits(const Stage *stage); /* the lanes that each instruction is cheapest in */
+Value get_whole(Emitter *e, guint index, guint bits);
+Value get_fraction(Emitter *e, guint index, guint bits);
+Value get_mask(Emitter *e, guint index);
+void emit_instructions(Emitter *e);
+
+/* integers.c and fractions.c: one instruction, from its arguments. */
+Value emit_whole(Emitter *e, const Instruction *instruction, guint bits);
+Value emit_mask(Emitter *e, const Instruction *instruction);
+Value narrow_saturating(const Emitter *e, Value signed_lanes, JitcvType type);
+Value emit_fraction(Emitter *e, const Instruction *instruction, guint bits);
+/* Integers that are right within the node's range, and otherwise on the right side of it. */
+Value emit_rounding(Emitter *e, const Instruction *instruction, Range *range);
+Value whole_to_fraction(const Emitter *e, Value vector, Range range, guint bits);
+Value half_to_fraction(const Emitter *e, Value words);
+Value fraction_to_half(const Emitter *e, Value vector);
+Value round_fraction(const Emitter *e, Op op, Value vector);
+
+/* elementary.c: pow, exp, log, sin, cos and fmod. */
+Value emit_elementary(Emitter *e, const Instruction *instruction, Value a, Value b);
+
+/* memory.c */
+Value emit_read(Emitter *e, const Instruction *instruction, guint bits);
+Value emit_taps(Emitter *e, const Instruction *instruction, guint bits);
+Value emit_lookup(Emitter *e, const Instruction *instruction);
+Value emit_groups(Emitter *e, guint operand); /* what is to be stored through it */
+
+/* isa.c: the only target intrinsics. Each gives NULL where the CPU lacks its instructions. */
+Value isa_round_to_s32(const Emitter *e, Value f32); /* NaN gives at most 0; too low, the least */
+Value isa_lookup_bytes(const Emitter *e, Value table, guint size, Value indices);
+Value isa_pack_pairs(const Emitter *e, Value even, Value odd); /* from s16 to saturated u8 */
+
+/* The same value, but one that LLVM cannot merge with the shuffles on either side of it. */
+Value isa_opaque(const Emitter *e, Value vector);
+
+static inline const Node *argument(const Instruction *instruction, guint index)
+{
+    return instruction->node->args[index];
+}

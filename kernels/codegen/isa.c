@@ -1,0 +1,181 @@
+/* Target intrinsics. LLVM aborts the process on one that the CPU lacks, so all of them are here,
+ * each behind a test of the target. */
+#include "codegen/emitter.h"
+
+#include <string.h>
+
+enum {
+    BLOCK_BYTES = 16
+};
+
+/* The widest x86 register, in bits, that is no wider than needed for a vector. */
+static guint register_bits(const Emitter *e, Value vector)
+{
+    guint bits = target_vector_bits(e->target);
+    while (bits > 128 && lanes_of(vector) * bits_of(vector) % bits != 0)
+        bits /= 2;
+    return bits;
+}
+
+static const char *by_width(guint bits, const char *const names[3])
+{
+    return names[bits / 256];
+}
+
+typedef Value (*RegisterOp)(const Emitter *e, Value a, Value b, const void *data);
+
+/* Applies an operation to each register's worth of one or two vectors. */
+static Value by_register(const Emitter *e, guint bits, Value a, Value b, RegisterOp op,
+                         const void *data)
+{
+    const guint lanes = bits / bits_of(a);
+    const guint n = (lanes_of(a) + lanes - 1) / lanes;
+    g_autofree Value *parts = g_new(Value, n);
+    for (guint i = 0; i < n; i++)
+        parts[i] =
+            op(e, slice(e, a, i * lanes, lanes), b ? slice(e, b, i * lanes, lanes) : NULL, data);
+    return slice(e, concatenate(e, parts, n), 0, lanes_of(a) * lanes_of(parts[0]) / lanes);
+}
+
+static Value round_register(const Emitter *e, Value a, Value b G_GNUC_UNUSED,
+                            const void *data G_GNUC_UNUSED)
+{
+    static const char *const names[] = {"llvm.x86.sse2.cvtps2dq", "llvm.x86.avx.cvt.ps2dq.256",
+                                        "llvm.x86.avx512.mask.cvtps2dq.512"};
+    enum {
+        CURRENT_ROUNDING = 4
+    };
+    const Value args[] = {a, splat_whole(e, 16, 32, 0), LLVMConstAllOnes(whole_type(e, 16)),
+                          LLVMConstInt(whole_type(e, 32), CURRENT_ROUNDING, FALSE)};
+    return call_intrinsic(e, by_width(lanes_of(a) * 32, names), NULL, args,
+                          lanes_of(a) == 16 ? 4 : 1);
+}
+
+Value isa_round_to_s32(const Emitter *e, Value f32)
+{
+    return e->target->isa >= ISA_SSE2
+               ? by_register(e, register_bits(e, f32), f32, NULL, round_register, NULL)
+               : NULL;
+}
+
+static Value pack_register(const Emitter *e, Value a, Value b, const void *data G_GNUC_UNUSED)
+{
+    static const char *const names[] = {"llvm.x86.sse2.packuswb.128", "llvm.x86.avx2.packuswb",
+                                        "llvm.x86.avx512.packuswb.512"};
+    Value packed = call_intrinsic(e, by_width(lanes_of(a) * 16, names), NULL, (Value[]){a, b}, 2);
+    guint indices[64];
+    for (guint i = 0; i < lanes_of(packed); i++)
+        indices[i] = i - i % BLOCK_BYTES + i % 2 * (BLOCK_BYTES / 2) + i % BLOCK_BYTES / 2;
+    return shuffle(e, packed, NULL, indices, lanes_of(packed));
+}
+
+Value isa_pack_pairs(const Emitter *e, Value even, Value odd)
+{
+    return e->target->isa >= ISA_SSE4
+               ? by_register(e, register_bits(e, even), even, odd, pack_register, NULL)
+               : NULL;
+}
+
+typedef struct {
+    Value parts[BYTE_TABLE_SIZE / BLOCK_BYTES];
+    guint n_parts;
+} Registers;
+
+/* pshufb gives 0 for a negative index. Each block holds its difference from the one before, so the
+ * blocks up to an index's own cancel down to its entry. */
+static Value shuffle_register(const Emitter *e, Value indices, Value b G_GNUC_UNUSED,
+                              const void *data)
+{
+    static const char *const names[] = {"llvm.x86.ssse3.pshuf.b.128", "llvm.x86.avx2.pshuf.b",
+                                        "llvm.x86.avx512.pshuf.b.512"};
+    const Registers *table = data;
+    Value halves[2] = {like(e, indices, 0), like(e, indices, 0)};
+    Value low = table->n_parts > 8 ? build_with(e, LLVMAnd, indices, 127) : indices;
+    for (guint block = 0; block < MIN(table->n_parts, 8); block++) {
+        for (guint part = block; part < table->n_parts; part += 8)
+            halves[part / 8] = build(e, LLVMXor, halves[part / 8],
+                                     call_intrinsic(e, by_width(lanes_of(low) * 8, names), NULL,
+                                                    (Value[]){table->parts[part], low}, 2));
+        /* The saturating form is not folded into one constant for each block, which would spill. */
+        low = intrinsic(e, "llvm.ssub.sat", low, like(e, low, BLOCK_BYTES));
+    }
+    if (table->n_parts <= 8)
+        return halves[0];
+    return pick(e, compare_whole(e, LLVMIntSLT, indices, like(e, indices, 0)), halves[1],
+                halves[0]);
+}
+
+static Value permute_register(const Emitter *e, Value indices, Value b G_GNUC_UNUSED,
+                              const void *data)
+{
+    const Registers *table = data;
+    Value halves[2];
+    for (guint half = 0; half < 2; half++)
+        halves[half] = call_intrinsic(
+            e, "llvm.x86.avx512.vpermi2var.qi.512", NULL,
+            (Value[]){table->parts[2 * half], indices, table->parts[2 * half + 1]}, 3);
+    return pick(e, compare_whole(e, LLVMIntSLT, indices, like(e, indices, 0)), halves[1],
+                halves[0]);
+}
+
+/* tbx leaves a lane alone if its index is outside the four registers. */
+static Value extend_register(const Emitter *e, Value indices, Value b G_GNUC_UNUSED,
+                             const void *data)
+{
+    const Registers *table = data;
+    Value result = like(e, indices, 0);
+    for (guint first = 0; first < table->n_parts; first += 4) {
+        const Value *parts = &table->parts[first];
+        const Value args[] = {result,   parts[0],
+                              parts[1], parts[2],
+                              parts[3], build_with(e, LLVMSub, indices, first * BLOCK_BYTES)};
+        result = call_intrinsic(e, "llvm.aarch64.neon.tbx4", LLVMTypeOf(indices), args,
+                                G_N_ELEMENTS(args));
+    }
+    return result;
+}
+
+Value isa_lookup_bytes(const Emitter *e, Value table, guint size, Value indices)
+{
+    const Isa isa = e->target->isa;
+    if (isa == ISA_GENERIC || isa == ISA_SSE2)
+        return NULL;
+    const gboolean permutes = isa == ISA_AVX512_VBMI;
+    const guint part_bytes = permutes ? 64 : BLOCK_BYTES;
+    const guint bits = permutes ? 512 : register_bits(e, indices);
+    Registers registers = {.n_parts = (size + part_bytes - 1) / part_bytes};
+    LLVMBasicBlockRef resume = hoist_to(e, e->entry);
+    Value before = NULL;
+    for (guint i = 0; i < BYTE_TABLE_SIZE / part_bytes; i++) {
+        Value part =
+            load(e, LLVMVectorType(whole_type(e, 8), part_bytes), table, (gint64)i * part_bytes);
+        Value kept = isa >= ISA_SSE4 && !permutes && i % 8 ? build(e, LLVMXor, part, before) : part;
+        registers.parts[i] =
+            concatenate(e, (Value[]){kept, kept, kept, kept}, bits / 8 / part_bytes);
+        before = part;
+    }
+    LLVMPositionBuilderAtEnd(e->builder, resume);
+    return by_register(e, bits, indices, NULL,
+                       permutes          ? permute_register
+                       : isa == ISA_NEON ? extend_register
+                                         : shuffle_register,
+                       &registers);
+}
+
+static Value hide_register(const Emitter *e, Value a, Value b G_GNUC_UNUSED,
+                           const void *data G_GNUC_UNUSED)
+{
+    static const char constraints[] = "=v,0";
+    LLVMTypeRef type = LLVMTypeOf(a);
+    LLVMTypeRef signature = LLVMFunctionType(type, &type, 1, FALSE);
+    Value nothing = LLVMGetInlineAsm(signature, "", 0, constraints, strlen(constraints), FALSE,
+                                     FALSE, LLVMInlineAsmDialectATT, FALSE);
+    return LLVMBuildCall2(e->builder, signature, nothing, &a, 1, "");
+}
+
+Value isa_opaque(const Emitter *e, Value vector)
+{
+    if (e->target->isa < ISA_SSE2 || LLVMIsConstant(vector))
+        return vector;
+    return by_register(e, register_bits(e, vector), vector, NULL, hide_register, NULL);
+}

@@ -1,0 +1,206 @@
+/* Loads, table lookups, and the groups that stores write. */
+#include "codegen/emitter.h"
+
+#include <stddef.h>
+
+/* Beyond this many samples to a group, loading one at a time beats shuffling. */
+enum {
+    MOST_SHUFFLED = 12
+};
+
+static guint stored_bits(JitcvType type)
+{
+    return 8 * (guint)jitcv_type_size(type);
+}
+
+static Value from_stored(const Emitter *e, Value words, JitcvType type)
+{
+    return type == JITCV_F16     ? half_to_fraction(e, words)
+           : type_is_float(type) ? as_fraction(e, words)
+                                 : words;
+}
+
+/* The sample at `offsets[i]` bytes for each lane, or at i * `stride` if that is NULL. */
+static Value gather(const Emitter *e, Value base, guint bits, Value offsets, guint stride)
+{
+    Value result = LLVMGetPoison(LLVMVectorType(whole_type(e, bits), e->lanes));
+    for (guint i = 0; i < e->lanes; i++) {
+        Value offset = index_constant(e, (gint64)i * stride);
+        if (offsets)
+            offset = build(e, LLVMMul, index_constant(e, stride),
+                           LLVMBuildZExt(e->builder,
+                                         LLVMBuildExtractElement(e->builder, offsets,
+                                                                 index_constant(e, i), ""),
+                                         whole_type(e, 64), ""));
+        result = LLVMBuildInsertElement(e->builder, result,
+                                        load(e, whole_type(e, bits), address(e, base, offset), 0),
+                                        index_constant(e, i), "");
+    }
+    return result;
+}
+
+static Value group_address(const Emitter *e, Value row, guint stride)
+{
+    return address(e, row, build(e, LLVMMul, e->x, index_constant(e, stride)));
+}
+
+static Value read_samples(const Emitter *e, const Operand *operand, Value row, gint offset,
+                          guint bits)
+{
+    const guint size = stored_bits(operand->type);
+    const gint stride = (gint)operand->stride;
+    const guint k = 8 * operand->stride / size;
+    const gint within = (offset % stride + stride) % stride;
+    Value groups = group_address(e, row, operand->stride);
+    Value words = NULL;
+    if (k > MOST_SHUFFLED)
+        words =
+            gather(e, address(e, groups, index_constant(e, offset)), size, NULL, operand->stride);
+    else
+        words = deinterleave(
+            e, load(e, LLVMVectorType(whole_type(e, size), k * e->lanes), groups, offset - within),
+            k, 8 * (guint)within / size, type_is_float(operand->type) ? size : bits,
+            type_is_signed(operand->type));
+    return from_stored(e, words, operand->type);
+}
+
+Value emit_read(Emitter *e, const Instruction *instruction, guint bits)
+{
+    const Operand *operand = stage_operand(e->stage, instruction->operand);
+    Value row = e->pointers[instruction->operand];
+    if (operand->route != ROUTE_ROW)
+        return read_samples(e, operand, row, instruction->offset, bits);
+    LLVMBasicBlockRef resume = hoist_to(e, e->row);
+    Value value = from_stored(
+        e, splat(e, load(e, whole_type(e, stored_bits(operand->type)), row, 0), e->lanes),
+        operand->type);
+    LLVMPositionBuilderAtEnd(e->builder, resume);
+    return value;
+}
+
+Value emit_taps(Emitter *e, const Instruction *instruction, guint bits)
+{
+    const Taps *taps = instruction->node->ref;
+    const Operand *operand = stage_operand(e->stage, instruction->operand);
+    LLVMTypeRef vector = LLVMVectorType(fraction_type(e, bits), e->lanes);
+    LLVMBasicBlockRef before = hoist_to(e, e->row);
+    Value list = e->pointers[instruction->operand];
+    Value count = load(e, whole_type(e, 64), list, offsetof(TapList, count));
+    Value rows = load(e, pointer_type(e), list, offsetof(TapList, rows));
+    Value weights = load(e, pointer_type(e), list, offsetof(TapList, weights));
+    Value weight_stride = load(e, whole_type(e, 64), list, offsetof(TapList, weight_stride));
+    LLVMPositionBuilderAtEnd(e->builder, before);
+    LLVMBasicBlockRef loop = add_block(e, "tap");
+    LLVMBasicBlockRef after = add_block(e, "summed");
+    LLVMBuildBr(e->builder, loop);
+
+    LLVMPositionBuilderAtEnd(e->builder, loop);
+    Value tap = add_phi(e, index_constant(e, 0), before);
+    Value sum = add_phi(e, LLVMConstNull(vector), before);
+    Value row =
+        load(e, pointer_type(e), address(e, rows, build_with(e, LLVMMul, tap, sizeof(void *))), 0);
+    Value samples = read_samples(e, operand, row, instruction->offset, 32);
+    const Range range = range_of_type(operand->type);
+    samples = type_is_float(operand->type)
+                  ? resize_fraction(e, samples, bits)
+                  : whole_to_fraction(
+                        e, resize_whole(e, samples, MAX(bits_of(samples), 32), range.lo < 0), range,
+                        bits);
+    Value at = address(e, weights, build(e, LLVMMul, tap, weight_stride));
+    Value weight = taps->resampling && taps->axis == AXIS_X
+                       ? load(e, vector, group_address(e, at, bits / 8), 0)
+                       : splat(e, load(e, fraction_type(e, bits), at, 0), e->lanes);
+    Value total = multiply_add(e, samples, weight, sum);
+    Value next = build_with(e, LLVMAdd, tap, 1);
+    extend_phi(tap, next, loop);
+    extend_phi(sum, total, loop);
+    LLVMBuildCondBr(e->builder, compare_whole(e, LLVMIntSLT, next, count), loop, after);
+    LLVMPositionBuilderAtEnd(e->builder, after);
+    return total;
+}
+
+Value emit_lookup(Emitter *e, const Instruction *instruction)
+{
+    const Operand *operand = stage_operand(e->stage, instruction->operand);
+    const guint size = (guint)operand->table->size;
+    const guint bits = stored_bits(operand->type);
+    Value table = e->pointers[instruction->operand];
+    if (!table_is_bytewise(operand)) {
+        /* Lanes past the picture hold anything, and must not read past the table. */
+        Value index = get_whole(e, instruction->args[0], 32);
+        index = extreme_whole(e, OP_MIN, FALSE, index, like(e, index, size - 1));
+        return from_stored(e, gather(e, table, bits, index, bits / 8), operand->type);
+    }
+    Value index = get_whole(e, instruction->args[0], 8);
+    Value bytes[2];
+    for (guint i = 0; i < bits / 8; i++) {
+        LLVMBasicBlockRef resume = hoist_to(e, e->entry);
+        Value run = address(e, table, index_constant(e, (gint64)i * BYTE_TABLE_SIZE));
+        LLVMPositionBuilderAtEnd(e->builder, resume);
+        bytes[i] = isa_lookup_bytes(e, run, size, index);
+        bytes[i] = bytes[i] ? bytes[i] : gather(e, run, 8, index, 1);
+    }
+    return as_whole(e, interleave(e, bytes, bits / 8), bits);
+}
+
+static Value to_stored(Emitter *e, guint index, JitcvType type)
+{
+    const Instruction *instruction = stage_instruction(e->stage, index);
+    const guint bits = stored_bits(type);
+    if (!type_is_float(type))
+        return get_whole(e, index, bits);
+    if (type != JITCV_F16)
+        return as_whole(e, get_fraction(e, index, bits), bits);
+    /* The store does the last cast's rounding. */
+    const gboolean casts = instruction->n_args && instruction->node->op == OP_TO_FLOAT &&
+                           instruction->node->detail == JITCV_F16;
+    return fraction_to_half(e, get_fraction(e, casts ? instruction->args[0] : index,
+                                            instruction->node->kind == KIND_F64 ? 64 : 32));
+}
+
+/* The s16 lanes that saturate to this instruction's u8, or NULL if it is not held in words. */
+static Value unpacked(Emitter *e, guint index)
+{
+    const Instruction *instruction = stage_instruction(e->stage, index);
+    const Node *node = instruction->node;
+    if (instruction->n_args && node->op == OP_SATURATE && node_is_integer(node->args[0]) &&
+        node->range.hi == 255 &&
+        (node->range.lo == 0 || node->args[0]->range.lo >= node->range.lo) &&
+        range_fits(node->args[0]->range, JITCV_S16))
+        index = instruction->args[0];
+    return e->bits[index] == 16 || node_is_uniform(node) ? get_whole(e, index, 16) : NULL;
+}
+
+/* Bytes that are held in words join in pairs, with no need to be packed one by one. */
+static Value join_pair(Emitter *e, guint even, guint odd)
+{
+    Value words[] = {unpacked(e, even), unpacked(e, odd)};
+    if (!words[0] || !words[1])
+        return interleave(e, (Value[]){get_whole(e, even, 8), get_whole(e, odd, 8)}, 2);
+    Value packed = isa_pack_pairs(e, words[0], words[1]);
+    return packed ? packed
+                  : as_whole(e,
+                             build(e, LLVMOr, get_whole(e, even, 16),
+                                   build_with(e, LLVMShl, get_whole(e, odd, 16), 8)),
+                             8);
+}
+
+Value emit_groups(Emitter *e, guint operand)
+{
+    const JitcvType type = stage_operand(e->stage, operand)->type;
+    const guint size = (guint)jitcv_type_size(type);
+    guint k = stage_operand(e->stage, operand)->stride / size;
+    g_autofree guint *indices = g_new0(guint, k);
+    g_autofree Value *members = g_new(Value, k);
+    for (guint i = 0; i < e->stage->sinks->len; i++)
+        if (stage_sink(e->stage, i)->operand == operand)
+            indices[(guint)stage_sink(e->stage, i)->offset / size] =
+                stage_sink(e->stage, i)->instruction;
+    /* A group of k is k/2 members that each alternate between two of its samples. */
+    const gboolean in_pairs = type == JITCV_U8 && k % 2 == 0;
+    k /= in_pairs ? 2 : 1;
+    for (guint i = 0; i < k; i++)
+        members[i] =
+            in_pairs ? join_pair(e, indices[i], indices[i + k]) : to_stored(e, indices[i], type);
+    return interleave(e, members, k);
+}
