@@ -1,0 +1,118 @@
+/* State and scratch, whose sizes users choose: running out is an error, not an abort. */
+#include "runtime/run.h"
+
+#include <string.h>
+
+enum {
+    LINE = 64
+};
+
+#define MOST_BYTES (G_GUINT64_CONSTANT(4) << 30)
+
+void *stream_allocate(JitcvStream *stream, gsize count, gsize size)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&stream->memory_lock);
+    gsize bytes = 0;
+    if (!g_size_checked_mul(&bytes, count, size) || bytes > MOST_BYTES - stream->memory_bytes)
+        stream->over_limit = TRUE;
+    if (stream->over_limit || stream->out_of_memory)
+        return NULL;
+    guint8 *block = g_try_malloc0(bytes + LINE);
+    stream->out_of_memory = block == NULL;
+    if (!block)
+        return NULL;
+    stream->memory_bytes += bytes;
+    g_ptr_array_add(stream->memory, block);
+    return block + (LINE - (gsize)block % LINE) % LINE;
+}
+
+gboolean stream_check_memory(const JitcvStream *stream, GError **error)
+{
+    if (stream->over_limit)
+        g_set_error_literal(
+            error, JITCV_ERROR, JITCV_ERROR_LIMIT,
+            "a chain's state and scratch are limited to 4 GiB, and this size needs more");
+    else if (stream->out_of_memory)
+        g_set_error_literal(
+            error, JITCV_ERROR, JITCV_ERROR_MEMORY,
+            "there is not enough memory for the chain's state and scratch at this size");
+    return !stream->over_limit && !stream->out_of_memory;
+}
+
+void stream_release(JitcvStream *stream)
+{
+    for (guint i = 0; stream->stages && i < stream->plan->stages->len; i++) {
+        const Stage *stage = stream->plan->stages->pdata[i];
+        for (guint k = 0; stream->stages[i].operands && k < stage->operands->len; k++)
+            g_clear_pointer(&stream->stages[i].operands[k].numbers, g_ptr_array_unref);
+    }
+    g_ptr_array_set_size(stream->memory, 0);
+    memset(stream->seats, 0, sizeof stream->seats);
+    stream->stages = NULL;
+    stream->memory_bytes = 0;
+    stream->bound = stream->over_limit = stream->out_of_memory = FALSE;
+}
+
+gboolean seat_size_ring(Seat *seat, const Stage *stage, guint rows)
+{
+    SeatStage *own = &seat->stages[stage->id];
+    own->ring = stream_allocate(seat->stream, rows, seat->stream->stages[stage->id].slot_bytes);
+    own->tags = stream_allocate(seat->stream, rows, sizeof(gint64));
+    own->ring_rows = own->ring && own->tags ? rows : 0;
+    return own->ring_rows != 0;
+}
+
+static void equip_operand(JitcvStream *stream, const BoundStage *bound, const Operand *operand,
+                          const BoundOperand *shared, SeatOperand *own)
+{
+    const gsize margin = margin_bytes(bound, operand->stride);
+    gsize bytes =
+        shared->n_picked ? shared->n_picked * jitcv_type_size(operand->type) + PICK_BYTES : 0;
+    if (operand_is_tight(operand))
+        bytes = (gsize)(bound->lanes + 4) * operand->stride;
+    guint8 *buffer = bytes ? stream_allocate(stream, 1, margin + bytes) : NULL;
+    own->buffer = buffer ? buffer + margin : NULL;
+    if (operand->route == ROUTE_TAPS)
+        own->taps.rows = stream_allocate(stream, (gsize)shared->most_taps, sizeof(guint8 *));
+}
+
+static void equip_stage(Seat *seat, const Stage *stage)
+{
+    JitcvStream *stream = seat->stream;
+    const BoundStage *bound = &stream->stages[stage->id];
+    SeatStage *own = &seat->stages[stage->id];
+    const guint n = stage->operands->len;
+    own->call = (Call){stream_allocate(stream, n, sizeof(guint8 *)),
+                       stream_allocate(stream, n, sizeof(gssize)), bound->slots,
+                       stream_allocate(stream, stage_count_totals(stage), sizeof(Total)),
+                       .library = call_c_library};
+    own->saved = stream_allocate(stream, n, sizeof(guint8 *));
+    own->operands = stream_allocate(stream, n, sizeof(SeatOperand));
+    for (guint i = 0; own->operands && stage->kind != STAGE_COPY && i < n; i++)
+        equip_operand(stream, bound, stage_operand(stage, i), &bound->operands[i],
+                      &own->operands[i]);
+    if (stage->kind == STAGE_ROWS)
+        seat_size_ring(seat, stage, bound->ring_rows);
+    if (stage->kind == STAGE_HISTOGRAM)
+        own->counts = stream_allocate(stream, stage->sinks->len, sizeof(guint64 *));
+    for (guint i = 0; own->counts && i < stage->sinks->len; i++)
+        own->counts[i] =
+            stream_allocate(stream, stage_sink(stage, i)->source->n_bins + 1, sizeof(guint64));
+    if (!bound->loop)
+        own->registers =
+            stream_allocate(stream, stage->instructions->len, INTERPRETER_LANES * sizeof(Real));
+}
+
+Seat *stream_seat(JitcvStream *stream, guint index)
+{
+    if (stream->seats[index])
+        return stream->seats[index];
+    Seat *seat = stream_allocate(stream, 1, sizeof *seat);
+    SeatStage *stages = stream_allocate(stream, stream->plan->stages->len, sizeof *stages);
+    if (!seat || !stages)
+        return NULL;
+    *seat = (Seat){stream, stages};
+    FOR_EACH (const Stage, stage, stream->plan->stages)
+        equip_stage(seat, stage);
+    return stream->seats[index] = stream_check_memory(stream, NULL) ? seat : NULL;
+}

@@ -1,0 +1,27 @@
+/* Copies chosen samples of a row into a dense one. Sizes decide which, so it is data, not code:
+ * runs of samples that lie within 16 bytes of each other take one byte shuffle each. */
+#pragma once
+
+#include <glib.h>
+
+enum {
+    PICK_BYTES = 16
+};
+
+typedef struct {
+    guint8 order[PICK_BYTES];
+    gsize from;
+    gsize to;
+} PickRun;
+
+typedef struct {
+    PickRun *runs; /* with room for one for each sample */
+    gsize n_runs;
+    gsize row_bytes;
+} Picker;
+
+/* Sample i is `size` bytes at offsets[i], in a row of which `row_bytes` can be read. */
+void picker_prepare(Picker *picker, const gsize *offsets, gsize n, guint size, gsize row_bytes);
+
+/* May write PICK_BYTES past the last sample. */
+void picker_run(const Picker *picker, const guint8 *row, guint8 *picked);

@@ -1,0 +1,176 @@
+/* The three kinds of memory that running a program takes are kept apart: the Program is immutable
+ * and shared, the stream holds one sequence's tables and state, and a Seat is one thread's scratch.
+ */
+#pragma once
+
+#include "graph/coordinates.h"
+#include "runtime/pick.h"
+#include "runtime/pool.h"
+#include "runtime/program.h"
+
+typedef struct {
+    guint8 *data; /* NULL for rolling rows, which each seat has its own of */
+    gssize stride;
+    gsize row_bytes;
+    gint64 width;
+    gint64 rows;
+    gsize ring_offset; /* of the first pixel, within a slot of the producer's ring */
+} PlaneMemory;
+
+typedef struct {
+    gsize start;   /* of the first group in a row */
+    guint8 *table; /* positions, weights or entries */
+    Picker picker;
+    gsize *offsets; /* from which the picker is prepared */
+    gsize n_picked;
+    gint64 most_taps;
+    gint64 *spans;      /* the first source row and the count, for each row of a resampling */
+    GPtrArray *numbers; /* the uniforms that a table is filled from */
+    Real *known;        /* their values when it last was, then its entries */
+} BoundOperand;
+
+typedef struct {
+    Loop loop; /* NULL if it is interpreted */
+    gint64 lanes;
+    gint64 width; /* in groups */
+    gint64 whole; /* the groups that lie wholly in every operand's row */
+    gint64 rows;
+    gint64 longest; /* the most groups that a reduction's lanes can take in */
+    gboolean joins_rows;
+    gboolean can_stream;
+    gboolean changes; /* something that it reads can differ from frame to frame */
+    guint epoch;
+    Slot *slots;
+    BoundOperand *operands;
+    gsize slot_bytes; /* of its ring */
+    guint ring_rows;
+    double row_time; /* a guess, in nanoseconds, with the rows that it pulls */
+    guint n_tasks;
+    Real *partials; /* of a reduction, by task */
+} BoundStage;
+
+typedef struct {
+    guint8 *buffer; /* for picked samples, or for groups that are cut short */
+    gint64 picked_row;
+    gint64 rows[2]; /* the first and last that the current row reads */
+    TapList taps;
+} SeatOperand;
+
+typedef struct {
+    Call call;
+    SeatOperand *operands;
+    guint8 **saved; /* the call's pointers, while some are redirected */
+    guint8 *ring;
+    gint64 *tags; /* the row in each slot, or -1 */
+    guint ring_rows;
+    guint64 **counts; /* of a histogram, by sink */
+    Real *registers;  /* of the interpreter */
+} SeatStage;
+
+typedef struct {
+    JitcvStream *stream;
+    SeatStage *stages;
+    Real *partials; /* of the task in hand */
+    guint64 visit;  /* of the root stage that its rings hold rows for */
+    gboolean failed;
+} Seat;
+
+/* What a finished reduction or histogram holds. */
+typedef struct {
+    Real total;
+    const guint64 *counts;
+} Gathered;
+
+struct JitcvStream {
+    Program *program;
+    const Plan *plan;
+    JitcvStreamInfo info;
+    guint n_parameters;
+    guint n_threads;
+    Real *variables;
+    Real *values;    /* of uniforms, by id */
+    gint64 *wholes;  /* the same, for coordinates */
+    gint64 *offsets; /* as the maps were last worked out for */
+    guint epoch;     /* counts changes to those */
+    guint64 visit;
+    guint64 frame_number;
+    guint batch_frames;
+    gboolean streaming;
+    GHashTable *gathered; /* by Source */
+    Real *totals;         /* a single-pixel result's channels */
+
+    /* The rest depends on the sizes. */
+    gboolean bound;
+    gsize sizes[JITCV_MAX_INPUTS][2];
+    GMutex memory_lock;
+    GPtrArray *memory;
+    gsize memory_bytes;
+    gboolean over_limit;
+    gboolean out_of_memory;
+    PlaneMemory *planes;
+    BoundStage *stages;
+    Seat *seats[MOST_THREADS];
+    gsize frame_bytes; /* of the inputs and the output */
+};
+
+static inline PlaneMemory *plane_memory(const JitcvStream *stream, const Plane *plane)
+{
+    return &stream->planes[plane->id];
+}
+
+/* memory.c. Blocks are zeroed and aligned to a cache line, and go when the sizes change. A failure
+ * gives NULL and is remembered for stream_check_memory(). */
+void *stream_allocate(JitcvStream *stream, gsize count, gsize size);
+gboolean stream_check_memory(const JitcvStream *stream, GError **error);
+void stream_release(JitcvStream *stream);
+Seat *stream_seat(JitcvStream *stream, guint index);
+gboolean seat_size_ring(Seat *seat, const Stage *stage, guint rows);
+
+/* bind.c: all that follows from the sizes. */
+gboolean stream_bind(JitcvStream *stream, const JitcvImage *inputs, GError **error);
+
+/* Room before a row for a loop's last vector to reach back into. */
+static inline gsize margin_bytes(const BoundStage *bound, gsize stride)
+{
+    return ((gsize)bound->lanes * stride + 63) / 64 * 64;
+}
+
+/* Whether the row in memory may be too short for a vector, or lack part of its last group. */
+static inline gboolean operand_is_tight(const Operand *operand)
+{
+    return operand->route == ROUTE_DIRECT &&
+           (operand->plane->kind != PLANE_ROWS || (!operand->writes && operand->elements->len));
+}
+
+/* setup.c: once a frame, on the calling thread. */
+void stream_evaluate(JitcvStream *stream, const GPtrArray *uniforms);
+void stage_set_up(JitcvStream *stream, const Stage *stage);
+
+/* passes.c */
+gboolean stream_run_passes(JitcvStream *stream, gboolean closing, GError **error);
+
+/* rows.c: runs rows `y` to `end` of a root stage. */
+void seat_run(Seat *seat, const Stage *stage, gint64 y, gint64 end);
+
+/* spans.c: runs `rows` rows from the operands' pointers. */
+void run_span(Seat *seat, const Stage *stage, gint64 rows);
+
+/* totals.c */
+guint stage_count_totals(const Stage *stage);
+JitcvType total_type(const Sink *sink);
+Real totals_combine(const Sink *sink, Real a, Real b);
+void totals_reset(const Stage *stage, Real *totals);
+void totals_begin_call(const Stage *stage, Total *totals);
+void totals_end_call(const Stage *stage, const Total *from, Real *totals);
+void totals_store_row(Seat *seat, const Stage *stage, gint64 y);
+void histogram_clear(const Seat *seat, const Stage *stage);
+void histogram_count_row(Seat *seat, const Stage *stage);
+void totals_gather(JitcvStream *stream, const Stage *stage, guint n_seats);
+Real totals_value(const JitcvStream *stream, const Node *node);
+
+/* interpreter.c */
+enum {
+    INTERPRETER_LANES = 16
+};
+void interpret(Seat *seat, const Stage *stage);
+void call_c_library(gint op, double *a, const double *b, gint n);
