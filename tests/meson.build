@@ -36,3 +36,4 @@ test_env = environment(test_variables)
 host_env = environment(test_variables + host_variables)
 
 # One line for each folder of tests.
+subdir('engine')

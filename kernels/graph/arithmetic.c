@@ -132,6 +132,13 @@ const Node *cast_to(Graph *graph, const Node *a, JitcvType type)
     return saturate(graph, a, type_min(type), type_max(type));
 }
 
+const Node *encode(Graph *graph, const Node *sample, WordFormat format)
+{
+    if (sample->op == OP_DECODE && sample->detail == word_format(format))
+        return sample->args[0];
+    return unary_with(graph, OP_ENCODE, word_format(format), sample);
+}
+
 const Node *look_up(Graph *graph, const Node *index, const Real *entries, gsize size)
 {
     /* Equal tables must intern to one, so the bytes that a Real does not use stay zero. */

@@ -192,8 +192,6 @@ const Node *simplify(Graph *graph, const Node *node)
     case OP_TO_FLOAT:
         return is_already(a, (JitcvType)node->detail) ? a : node;
     case OP_ENCODE:
-        if (a->op == OP_DECODE && a->detail == node->detail)
-            return a->args[0];
         return word_format_of(node).shift || word_format_of(node).swapped ? node : a;
     case OP_SHIFT_RIGHT:
         return node->detail == 0 ? a : node;

@@ -127,8 +127,7 @@ static void store_video(Builder *builder, const JitcvLayout *output)
         const Channel *channel =
             picture_find(&picture, (output->model == JITCV_MODEL_RGB ? "rgba" : "yuva")[c]);
         builder->outline->words[c] =
-            unary_with(graph, OP_ENCODE, word_format(format),
-                       saturate(graph, channel->value, 0, (1U << output->depth) - 1));
+            encode(graph, saturate(graph, channel->value, 0, (1U << output->depth) - 1), format);
     }
 }
 
