@@ -66,6 +66,7 @@ engine_sources = files(
   'codegen/memory.c',
   'codegen/module.c',
   'codegen/shuffle.c',
+  'codegen/sinks.c',
   'codegen/target.c',
   'codegen/values.c',
   'runtime/bind.c',

@@ -78,16 +78,9 @@ typedef struct {
 
 static Detour begin_detour(const Emitter *e, Value needed, Value usual)
 {
-    static const char profile[] = "branch_weights";
     const Detour detour = {LLVMGetInsertBlock(e->builder), add_block(e, "join"), usual};
     LLVMBasicBlockRef rare = add_block(e, "rare");
-    Value branch = LLVMBuildCondBr(e->builder, intrinsic(e, "llvm.vector.reduce.or", needed, NULL),
-                                   rare, detour.join);
-    LLVMMetadataRef weights[] = {LLVMMDStringInContext2(e->context, profile, sizeof profile - 1),
-                                 LLVMValueAsMetadata(LLVMConstInt(whole_type(e, 32), 1, FALSE)),
-                                 LLVMValueAsMetadata(LLVMConstInt(whole_type(e, 32), 1000, FALSE))};
-    LLVMSetMetadata(branch, LLVMGetMDKindIDInContext(e->context, "prof", 4),
-                    LLVMMetadataAsValue(e->context, LLVMMDNodeInContext2(e->context, weights, 3)));
+    branch_rarely(e, intrinsic(e, "llvm.vector.reduce.or", needed, NULL), rare, detour.join);
     LLVMPositionBuilderAtEnd(e->builder, rare);
     return detour;
 }

@@ -20,6 +20,7 @@ typedef struct {
     const Target *target;
     const Stage *stage;
     guint lanes;
+    guint first_lane; /* of this copy of the body */
     LLVMContextRef context;
     LLVMModuleRef module;
     LLVMBuilderRef builder;
@@ -70,6 +71,8 @@ Value address(const Emitter *e, Value base, Value bytes);
 Value load(const Emitter *e, LLVMTypeRef type, Value base, gint64 offset);
 Value store(const Emitter *e, Value value, Value base, gint64 offset);
 LLVMBasicBlockRef add_block(const Emitter *e, const char *name);
+void branch_rarely(const Emitter *e, Value condition, LLVMBasicBlockRef rare,
+                   LLVMBasicBlockRef usual);
 Value add_phi(const Emitter *e, Value first, LLVMBasicBlockRef from);
 void extend_phi(Value phi, Value value, LLVMBasicBlockRef from);
 
@@ -114,9 +117,33 @@ Value emit_taps(Emitter *e, const Instruction *instruction, guint bits);
 Value emit_lookup(Emitter *e, const Instruction *instruction);
 Value emit_groups(Emitter *e, guint operand); /* what is to be stored through it */
 
+/* sinks.c */
+typedef struct {
+    Value value;
+    guint operand;
+    guint first; /* sample, within the iteration */
+} Store;
+
+/* A part store leaves alone the `done` groups that start it. */
+typedef enum {
+    STORE_WHOLE,
+    STORE_PART,
+    STORE_STREAMING
+} StoreKind;
+
+void add_stores(Emitter *e, GArray *stores);
+void emit_stores(const Emitter *e, const GArray *stores, StoreKind kind, Value done);
+Value accumulator_begin(const Emitter *e, const Sink *sink);
+Value accumulator_add(Emitter *e, const Sink *sink, Value running);
+Value accumulator_skip(const Emitter *e, Value running, Value added, guint first, Value done);
+
+/* Folds the lanes to one for each interleaved component, and combines those with the totals. */
+void accumulator_flush(const Emitter *e, guint index, Value vector);
+
 /* isa.c: the only target intrinsics. Each gives NULL where the CPU lacks its instructions. */
 Value isa_round_to_s32(const Emitter *e, Value f32); /* NaN gives at most 0; too low, the least */
 Value isa_lookup_bytes(const Emitter *e, Value table, guint size, Value indices);
+Value isa_multiply_high(const Emitter *e, Value a, Value b);
 Value isa_pack_pairs(const Emitter *e, Value even, Value odd); /* from s16 to saturated u8 */
 
 /* The same value, but one that LLVM cannot merge with the shuffles on either side of it. */

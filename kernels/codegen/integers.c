@@ -59,6 +59,15 @@ static Value emit_modulo(const Emitter *e, Value a, Value b, gboolean is_signed)
     return build(e, is_signed ? LLVMSRem : LLVMURem, a, pick(e, traps, like(e, b, 1), b));
 }
 
+static Value multiply_high(const Emitter *e, Value a, Value b)
+{
+    Value high = isa_multiply_high(e, a, b);
+    if (high)
+        return high;
+    Value product = build(e, LLVMMul, resize_whole(e, a, 32, FALSE), resize_whole(e, b, 32, FALSE));
+    return resize_whole(e, build_with(e, LLVMLShr, product, 16), 16, FALSE);
+}
+
 Value emit_whole(Emitter *e, const Instruction *instruction, guint bits)
 {
     const Node *node = instruction->node;
@@ -102,12 +111,7 @@ Value emit_whole(Emitter *e, const Instruction *instruction, guint bits)
     case OP_BIT_AND:
         return build(e, LLVMAnd, a, b);
     case OP_MULTIPLY_HIGH:
-        return resize_whole(e,
-                            build_with(e, LLVMLShr,
-                                       build(e, LLVMMul, resize_whole(e, a, 32, FALSE),
-                                             resize_whole(e, b, 32, FALSE)),
-                                       16),
-                            16, FALSE);
+        return multiply_high(e, a, b);
     case OP_DISTANCE:
         return build(e, LLVMSub, extreme_whole(e, OP_MAX, is_signed, a, b),
                      extreme_whole(e, OP_MIN, is_signed, a, b));
@@ -124,7 +128,8 @@ static Value emit_lanes(const Emitter *e, guint chosen)
 {
     g_autofree Value *lanes = g_new(Value, e->lanes);
     for (guint i = 0; i < e->lanes; i++)
-        lanes[i] = LLVMConstInt(whole_type(e, 1), chosen >> i % e->stage->repeat & 1, FALSE);
+        lanes[i] = LLVMConstInt(whole_type(e, 1),
+                                chosen >> (e->first_lane + i) % e->stage->repeat & 1, FALSE);
     return LLVMConstVector(lanes, e->lanes);
 }
 

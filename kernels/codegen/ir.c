@@ -190,6 +190,18 @@ LLVMBasicBlockRef add_block(const Emitter *e, const char *name)
     return LLVMAppendBasicBlockInContext(e->context, e->function, name);
 }
 
+void branch_rarely(const Emitter *e, Value condition, LLVMBasicBlockRef rare,
+                   LLVMBasicBlockRef usual)
+{
+    static const char profile[] = "branch_weights";
+    LLVMMetadataRef weights[] = {LLVMMDStringInContext2(e->context, profile, sizeof profile - 1),
+                                 LLVMValueAsMetadata(LLVMConstInt(whole_type(e, 32), 1, FALSE)),
+                                 LLVMValueAsMetadata(LLVMConstInt(whole_type(e, 32), 1000, FALSE))};
+    LLVMSetMetadata(LLVMBuildCondBr(e->builder, condition, rare, usual),
+                    LLVMGetMDKindIDInContext(e->context, "prof", strlen("prof")),
+                    LLVMMetadataAsValue(e->context, LLVMMDNodeInContext2(e->context, weights, 3)));
+}
+
 Value add_phi(const Emitter *e, Value first, LLVMBasicBlockRef from)
 {
     Value phi = LLVMBuildPhi(e->builder, LLVMTypeOf(first), "");

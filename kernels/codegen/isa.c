@@ -58,6 +58,20 @@ Value isa_round_to_s32(const Emitter *e, Value f32)
                : NULL;
 }
 
+static Value multiply_register(const Emitter *e, Value a, Value b, const void *data G_GNUC_UNUSED)
+{
+    static const char *const names[] = {"llvm.x86.sse2.pmulhu.w", "llvm.x86.avx2.pmulhu.w",
+                                        "llvm.x86.avx512.pmulhu.w.512"};
+    return call_intrinsic(e, by_width(lanes_of(a) * 16, names), NULL, (Value[]){a, b}, 2);
+}
+
+Value isa_multiply_high(const Emitter *e, Value a, Value b)
+{
+    return e->target->isa >= ISA_SSE2
+               ? by_register(e, register_bits(e, a), a, b, multiply_register, NULL)
+               : NULL;
+}
+
 static Value pack_register(const Emitter *e, Value a, Value b, const void *data G_GNUC_UNUSED)
 {
     static const char *const names[] = {"llvm.x86.sse2.packuswb.128", "llvm.x86.avx2.packuswb",

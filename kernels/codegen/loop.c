@@ -2,105 +2,8 @@
  * through the same instructions, so there is no scalar tail and no second rounding of anything. */
 #include "codegen/emitter.h"
 
-#include <math.h>
 #include <stddef.h>
 #include <string.h>
-
-typedef struct {
-    Op op;
-    gboolean whole;
-    gboolean is_signed;
-    Value neutral;
-    Value running; /* at the top of the body */
-    Value term;
-    Value ends[2]; /* after a whole vector, and after the last part of one */
-} Accumulator;
-
-static Value combine(const Emitter *e, const Accumulator *accumulator, Value a, Value b)
-{
-    if (accumulator->op == OP_ADD)
-        return build(e, accumulator->whole ? LLVMAdd : LLVMFAdd, a, b);
-    return accumulator->whole ? extreme_whole(e, accumulator->op, accumulator->is_signed, a, b)
-                              : extreme_fraction(e, accumulator->op, a, b, TRUE);
-}
-
-static Accumulator begin_accumulator(const Emitter *e, const Sink *sink)
-{
-    const Node *value = sink->value;
-    const Op op = sink->source->op;
-    Accumulator accumulator = {op, node_is_integer(value), value->range.lo < 0};
-    guint bits = op == OP_ADD ? 64 : e->bits[sink->instruction];
-    if (accumulator.whole) {
-        bits = op == OP_ADD ? sum_bits(value->range, NULL) : bits;
-        accumulator.neutral = splat_whole(e, e->lanes, bits,
-                                          op == OP_ADD   ? 0
-                                          : op == OP_MIN ? value->range.hi
-                                                         : value->range.lo);
-    } else {
-        const double neutral = op == OP_ADD ? 0 : op == OP_MIN ? INFINITY : -INFINITY;
-        accumulator.neutral = splat(e, LLVMConstReal(fraction_type(e, bits), neutral), e->lanes);
-    }
-    accumulator.running = add_phi(e, accumulator.neutral, e->row);
-    return accumulator;
-}
-
-/* Folds the lanes to one for each interleaved component, and combines those with the totals. */
-static void flush(const Emitter *e, const Accumulator *accumulator, Value vector, guint sink)
-{
-    const guint period = e->stage->repeat;
-    if (accumulator->whole && accumulator->op == OP_ADD)
-        vector = resize_whole(e, vector, bits_of(vector) < 32 ? 2 * bits_of(vector) : 64,
-                              accumulator->is_signed);
-    while (lanes_of(vector) > period) {
-        const guint half = lanes_of(vector) / 2;
-        vector = combine(e, accumulator, slice(e, vector, 0, half), slice(e, vector, half, half));
-    }
-    vector = accumulator->whole ? resize_whole(e, vector, 64, accumulator->is_signed)
-                                : resize_fraction(e, vector, 64);
-    Value totals = load(e, pointer_type(e), e->call, offsetof(Call, totals));
-    const gint64 offset = (gint64)((gsize)sink * period * sizeof(Total));
-    store(e, combine(e, accumulator, load(e, LLVMTypeOf(vector), totals, offset), vector), totals,
-          offset);
-}
-
-/* Whether each lane of `vector` belongs to one of the first `count` groups. */
-static Value among_first(const Emitter *e, Value vector, Value count)
-{
-    const guint lanes = lanes_of(vector);
-    LLVMTypeRef type = whole_type(e, MIN(bits_of(vector), 32));
-    g_autofree Value *groups = g_new(Value, lanes);
-    for (guint i = 0; i < lanes; i++)
-        groups[i] = LLVMConstInt(type, i / (lanes / e->lanes), FALSE);
-    return compare_whole(e, LLVMIntULT, LLVMConstVector(groups, lanes),
-                         splat(e, LLVMBuildTrunc(e->builder, count, type, ""), lanes));
-}
-
-typedef enum {
-    STORE_WHOLE,
-    STORE_PART,
-    STORE_STREAMING
-} StoreKind;
-
-static void emit_stores(const Emitter *e, const Value *groups, StoreKind kind, Value done)
-{
-    for (guint i = 0; i < e->stage->operands->len; i++) {
-        if (!groups[i])
-            continue;
-        Value at = address(e, e->pointers[i],
-                           build_with(e, LLVMMul, e->x, stage_operand(e->stage, i)->stride));
-        Value value = groups[i];
-        if (kind == STORE_PART)
-            value = pick(e, among_first(e, value, done), load(e, LLVMTypeOf(value), at, 0), value);
-        Value stored = store(e, value, at, 0);
-        if (kind == STORE_STREAMING) {
-            LLVMMetadataRef one = LLVMValueAsMetadata(LLVMConstInt(whole_type(e, 32), 1, FALSE));
-            LLVMSetAlignment(stored, STREAMING_ALIGNMENT);
-            LLVMSetMetadata(
-                stored, LLVMGetMDKindIDInContext(e->context, "nontemporal", strlen("nontemporal")),
-                LLVMMetadataAsValue(e->context, LLVMMDNodeInContext2(e->context, &one, 1)));
-        }
-    }
-}
 
 static Value call_field(const Emitter *e, gsize offset)
 {
@@ -124,6 +27,9 @@ static void begin_function(Emitter *e, const char *name)
         e->module, name, LLVMFunctionType(LLVMVoidTypeInContext(e->context), &parameter, 1, FALSE));
     e->call = LLVMGetParam(e->function, 0);
     add_attribute(e, "nounwind", NULL);
+    /* Only with a frame pointer does LLVM align its spills, which otherwise straddle cache lines.
+     */
+    add_attribute(e, "frame-pointer", "all");
     if (e->target->isa >= ISA_AVX512) {
         add_attribute(e, "prefer-vector-width", "512");
         add_attribute(e, "min-legal-vector-width", "512");
@@ -152,81 +58,110 @@ static void load_pointers(const Emitter *e, Value y)
 }
 
 typedef struct {
+    guint copies; /* of the body, so that each holds whole periods between them */
     Value end;
-    Value last; /* where the vector that ends the row starts */
-    Value done; /* the groups at the start of this vector that are not to be done again */
+    Value last; /* where the iteration that ends the row starts */
+    Value done; /* the groups at the start of this iteration that are not to be done again */
     LLVMBasicBlockRef body;
     LLVMBasicBlockRef finish;
 } RowLoop;
 
-static void emit_row(Emitter *e, const RowLoop *loop)
+/* One for each copy of each sink. */
+typedef struct {
+    Value running;
+    Value added;
+    Value skipped;
+} Accumulator;
+
+static void emit_body(Emitter *e, const RowLoop *loop, GArray *stores, Accumulator *totals,
+                      guint n_totals)
 {
     const Stage *stage = e->stage;
-    const guint n_totals = stage->kind == STAGE_REDUCE ? stage->sinks->len : 0;
-    g_autofree Accumulator *totals = g_new(Accumulator, n_totals + 1);
-    g_autofree Value *groups = g_new0(Value, stage->operands->len + 1);
+    Value x = e->x;
     for (guint i = 0; i < n_totals; i++)
-        totals[i] = begin_accumulator(e, stage_sink(stage, i));
-    emit_instructions(e);
-    for (guint i = 0; i < n_totals; i++)
-        totals[i].term = (totals[i].whole ? get_whole : get_fraction)(
-            e, stage_sink(stage, i)->instruction, bits_of(totals[i].neutral));
-    for (guint i = 0; i < stage->operands->len; i++)
-        groups[i] = stage_operand(stage, i)->writes ? emit_groups(e, i) : NULL;
-    for (guint i = 0; i < n_totals; i++)
-        totals[i].ends[0] = combine(e, &totals[i], totals[i].running, totals[i].term);
+        totals[i].running =
+            add_phi(e, accumulator_begin(e, stage_sink(stage, i / loop->copies)), e->row);
+    for (guint copy = 0; copy < loop->copies; copy++) {
+        memset(e->forms, 0, stage->instructions->len * sizeof(Forms));
+        e->first_lane = copy * e->lanes;
+        e->x = copy ? build_with(e, LLVMAdd, x, e->first_lane) : x;
+        emit_instructions(e);
+        add_stores(e, stores);
+        for (guint i = copy; i < n_totals; i += loop->copies)
+            totals[i].added =
+                accumulator_add(e, stage_sink(stage, i / loop->copies), totals[i].running);
+    }
+    e->x = x;
+}
 
-    LLVMBasicBlockRef whole = add_block(e, "whole");
-    LLVMBasicBlockRef unusual = add_block(e, "unusual");
-    LLVMBasicBlockRef advance = add_block(e, "advance");
-    LLVMBasicBlockRef rest = add_block(e, "rest");
-    LLVMBuildCondBr(e->builder, compare_whole(e, LLVMIntEQ, loop->done, index_constant(e, 0)),
-                    whole, unusual);
-    LLVMPositionBuilderAtEnd(e->builder, whole);
-    if (stage_can_stream(stage, e->lanes)) {
+static void emit_whole_stores(const Emitter *e, const RowLoop *loop, const GArray *stores,
+                              LLVMBasicBlockRef next)
+{
+    if (stage_can_stream(e->stage, loop->copies * e->lanes)) {
         LLVMBasicBlockRef streaming = add_block(e, "streaming");
         LLVMBasicBlockRef cached = add_block(e, "cached");
-        hoist_to(e, e->entry);
-        Value wanted = compare_whole(e, LLVMIntNE, call_field(e, offsetof(Call, streaming)),
-                                     index_constant(e, 0));
-        LLVMPositionBuilderAtEnd(e->builder, whole);
-        LLVMBuildCondBr(e->builder, wanted, streaming, cached);
+        LLVMBasicBlockRef resume = hoist_to(e, e->entry);
+        Value wanted = call_field(e, offsetof(Call, streaming));
+        LLVMPositionBuilderAtEnd(e->builder, resume);
+        branch_rarely(e, compare_whole(e, LLVMIntNE, wanted, index_constant(e, 0)), streaming,
+                      cached);
         LLVMPositionBuilderAtEnd(e->builder, streaming);
-        emit_stores(e, groups, STORE_STREAMING, NULL);
-        LLVMBuildBr(e->builder, advance);
+        emit_stores(e, stores, STORE_STREAMING, NULL);
+        LLVMBuildBr(e->builder, next);
         LLVMPositionBuilderAtEnd(e->builder, cached);
     }
-    emit_stores(e, groups, STORE_WHOLE, NULL);
-    LLVMBuildBr(e->builder, advance);
+    emit_stores(e, stores, STORE_WHOLE, NULL);
+    LLVMBuildBr(e->builder, next);
+}
+
+static void emit_row(Emitter *e, const RowLoop *loop)
+{
+    const guint n_totals = e->stage->kind == STAGE_REDUCE ? e->stage->sinks->len * loop->copies : 0;
+    g_autofree Accumulator *totals = g_new(Accumulator, n_totals + 1);
+    g_autofree Value *finals = g_new(Value, n_totals + 1);
+    g_autoptr(GArray) stores = g_array_new(FALSE, FALSE, sizeof(Store));
+    emit_body(e, loop, stores, totals, n_totals);
+
+    LLVMBasicBlockRef whole = add_block(e, "whole");
+    LLVMBasicBlockRef advance = add_block(e, "advance");
+    LLVMBasicBlockRef rest = add_block(e, "rest");
+    LLVMBasicBlockRef overlap = add_block(e, "overlap");
+    LLVMBasicBlockRef part = add_block(e, "part");
+    branch_rarely(e, compare_whole(e, LLVMIntNE, loop->done, index_constant(e, 0)), part, whole);
+    LLVMPositionBuilderAtEnd(e->builder, whole);
+    emit_whole_stores(e, loop, stores, advance);
 
     LLVMPositionBuilderAtEnd(e->builder, advance);
-    Value next = build_with(e, LLVMAdd, e->x, e->lanes);
-    LLVMBuildCondBr(e->builder, compare_whole(e, LLVMIntSLE, next, loop->last), loop->body, rest);
+    Value next = build_with(e, LLVMAdd, e->x, loop->copies * e->lanes);
+    branch_rarely(e, compare_whole(e, LLVMIntSGT, next, loop->last), rest, loop->body);
     LLVMPositionBuilderAtEnd(e->builder, rest);
-    extend_phi(e->x, next, advance);
-    extend_phi(e->x, loop->last, rest);
-    extend_phi(loop->done, index_constant(e, 0), advance);
-    extend_phi(loop->done, build(e, LLVMSub, next, loop->last), rest);
-    LLVMBuildCondBr(e->builder, compare_whole(e, LLVMIntSLT, next, loop->end), loop->body,
+    LLVMBuildCondBr(e->builder, compare_whole(e, LLVMIntSLT, next, loop->end), overlap,
                     loop->finish);
+    LLVMPositionBuilderAtEnd(e->builder, overlap);
+    extend_phi(e->x, next, advance);
+    extend_phi(e->x, loop->last, overlap);
+    extend_phi(loop->done, loop->done, advance);
+    extend_phi(loop->done, build(e, LLVMSub, next, loop->last), overlap);
+    LLVMBuildBr(e->builder, loop->body);
 
-    LLVMPositionBuilderAtEnd(e->builder, unusual);
-    emit_stores(e, groups, STORE_PART, loop->done);
+    LLVMPositionBuilderAtEnd(e->builder, part);
+    emit_stores(e, stores, STORE_PART, loop->done);
     for (guint i = 0; i < n_totals; i++) {
-        totals[i].ends[1] = pick(e, among_first(e, totals[i].term, loop->done), totals[i].running,
-                                 totals[i].ends[0]);
-        extend_phi(totals[i].running, totals[i].ends[0], advance);
-        extend_phi(totals[i].running, totals[i].ends[0], rest);
+        Accumulator *total = &totals[i];
+        total->skipped = accumulator_skip(e, total->running, total->added,
+                                          i % loop->copies * e->lanes, loop->done);
+        extend_phi(total->running, total->added, advance);
+        extend_phi(total->running, total->added, overlap);
     }
     LLVMBuildBr(e->builder, loop->finish);
 
     LLVMPositionBuilderAtEnd(e->builder, loop->finish);
     for (guint i = 0; i < n_totals; i++) {
-        totals[i].term = add_phi(e, totals[i].ends[0], rest);
-        extend_phi(totals[i].term, totals[i].ends[1], unusual);
+        finals[i] = add_phi(e, totals[i].added, rest);
+        extend_phi(finals[i], totals[i].skipped, part);
     }
-    for (guint i = 0; i < n_totals; i++)
-        flush(e, &totals[i], totals[i].term, i);
+    for (guint i = 0; i < n_totals; i += loop->copies)
+        accumulator_flush(e, i / loop->copies, concatenate(e, &finals[i], loop->copies));
 }
 
 void emit_loop(LLVMModuleRef module, const char *name, const Target *target, const Stage *stage,
@@ -236,9 +171,11 @@ void emit_loop(LLVMModuleRef module, const char *name, const Target *target, con
     g_autofree Value *pointers = g_new0(Value, stage->operands->len + 1);
     g_autofree Forms *forms = g_new0(Forms, stage->instructions->len);
     g_autofree guint *bits = natural_bits(stage);
+    const guint copies = lanes % 3 == 0 ? 3 : 1;
     Emitter emitter = {target,
                        stage,
-                       lanes,
+                       lanes / copies,
+                       0,
                        context,
                        module,
                        LLVMCreateBuilderInContext(context),
@@ -247,7 +184,7 @@ void emit_loop(LLVMModuleRef module, const char *name, const Target *target, con
                        .bits = bits};
     Emitter *e = &emitter;
     begin_function(e, name);
-    RowLoop loop = {.body = add_block(e, "body"), .finish = add_block(e, "finish")};
+    RowLoop loop = {copies, .body = add_block(e, "body"), .finish = add_block(e, "finish")};
 
     LLVMPositionBuilderAtEnd(e->builder, e->entry);
     Value begin = call_field(e, offsetof(Call, begin));
