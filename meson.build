@@ -27,3 +27,6 @@ sample_clip = '/usr/share/forensics-samples/original-files/movie2/movie-hello.mp
 if get_option('tests')
   subdir('tests')
 endif
+if get_option('bench')
+  subdir('bench')
+endif

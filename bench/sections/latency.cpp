@@ -1,0 +1,106 @@
+// The costs that do not grow with the frame: compiling, calling, and memory.
+#include "harness/element.hpp"
+#include "harness/library.hpp"
+#include "harness/process.hpp"
+#include "harness/timing.hpp"
+#include "sections/sections.hpp"
+
+namespace
+{
+
+const Shape tiny = {"GRAY8", 8, 8};
+
+// Fresh constants each time, so that the cache never has the chain.
+double median_compile_ms(const char *before, const char *after, const Shape &shape, int samples)
+{
+    std::vector<double> times(samples);
+    for (double &time : times) {
+        const Job job = {before + std::to_string(cv::theRNG().uniform(1.1, 1.9)) + after, {shape}};
+        time = time_once([&] { Library(job, shape); }) / 1000;
+    }
+    return median(times);
+}
+
+void time_compiling()
+{
+    const char *nine_steps = "),add(-12),clamp(0,255),gamma(2.2),invert,absdiff(40),square,"
+                             "scale(1/200),pow(0.9),add(3)";
+    for (const std::string format : {"RGB", "I420", "GRAY16_LE"}) {
+        const std::string name = "compile-ten-steps-" + format;
+        if (wanted(name))
+            report_figure(name, median_compile_ms("scale(", nine_steps, hd(format), 15), "ms",
+                          {"<=", 10, 3});
+    }
+}
+
+void time_cache_hit()
+{
+    const Library first({"scale(2),clamp(0,255)", {hd("I420")}}, hd("I420"));
+    const ParsedJob &job = first.parsed;
+    const auto again = [&] {
+        g_autoptr(JitcvStream) stream =
+            jitcv_stream_new(job.chain.get(), &job.signature, job.signature.inputs, nullptr);
+        if (!stream || jitcv_stream_info(stream)->compiled)
+            throw std::runtime_error("the cache missed");
+    };
+    report_figure("cache-hit", race({again}, 0.2)[0], "us", {"<=", 50, 3});
+}
+
+// The whole cost of a tiny frame with a new value, which bounds that of the change.
+void time_parameter_change()
+{
+    const Prepared gamma = prepare_element({"param(g=2.2),gamma(g)", {tiny}, "", 1, true});
+    report_figure("parameter-change", race({gamma.run}, 0.2)[0], "us", {"<=", 50, 3});
+}
+
+double allocations_per_call(const Action &action)
+{
+    constexpr int calls = 1000;
+    const uint64_t before = count_allocations();
+    for (int i = 0; i < calls; i++)
+        action();
+    return double(count_allocations() - before) / calls;
+}
+
+void time_element()
+{
+    const Job job = {"scale(2)", {tiny}};
+    const std::vector<Frame> inputs = make_inputs(job);
+    const auto identity = make_element("identity", tiny);
+    const auto element = make_jitcv_element(job);
+    const std::vector<Action> actions = {[&] { identity->process(inputs, nullptr); },
+                                         [&] { element->process(inputs, nullptr); }};
+    const std::vector<double> times = race(actions, 0.5);
+    report_figure("element-over-identity", times[1] - times[0], "us", {"<=", 3, 4});
+    report_figure("element-allocations",
+                  allocations_per_call(actions[1]) - allocations_per_call(actions[0]), "a buffer",
+                  {"<=", 0, 4});
+}
+
+} // namespace
+
+void run_latency()
+{
+    time_compiling();
+    const std::pair<const char *, Action> parts[] = {{"cache-hit", time_cache_hit},
+                                                     {"parameter-change", time_parameter_change},
+                                                     {"element", time_element}};
+    for (const auto &[name, measure] : parts) {
+        if (wanted(name))
+            measure();
+    }
+}
+
+void run_memory()
+{
+    const char *nine_stages = "),blur(3),sharpen,erode(3),dilate(5),median(3),gaussian(5),sobel,"
+                              "blur(5),dilate(3)";
+    const Shape shape = {"GRAY8", 7680, 4320};
+    const Slot slot = {make_inputs({"", {shape}}), Frame(shape)};
+    Library({"gaussian(3,1.5)", {shape}}, shape).run(slot);
+    const double one_stage = peak_megabytes();
+    Library({std::string("gaussian(3,1.5") + nine_stages, {shape}}, shape).run(slot);
+    report_figure("ten-stages-over-one-at-8K", peak_megabytes() - one_stage, "MB", {"<=", 8, 7});
+    report_figure("compile-ten-stages", median_compile_ms("gaussian(3,", nine_stages, shape, 5),
+                  "ms", {"<=", 50});
+}
