@@ -53,18 +53,33 @@ void stream_release(JitcvStream *stream)
     stream->bound = stream->over_limit = stream->out_of_memory = FALSE;
 }
 
-gboolean seat_size_ring(Seat *seat, const Stage *stage, guint rows)
+gboolean ring_resize(JitcvStream *stream, Ring *ring, guint size)
 {
-    SeatStage *own = &seat->stages[stage->id];
-    own->ring = stream_allocate(seat->stream, rows, seat->stream->stages[stage->id].slot_bytes);
-    own->tags = stream_allocate(seat->stream, rows, sizeof(gint64));
-    own->ring_rows = own->ring && own->tags ? rows : 0;
-    return own->ring_rows != 0;
+    ring->slots = stream_allocate(stream, size, ring->slot_bytes);
+    ring->tags = stream_allocate(stream, size, sizeof(gint64));
+    ring->size = ring->slots && ring->tags ? size : 0;
+    ring->reciprocal = G_MAXUINT64 / size + 1;
+    return ring->size != 0;
 }
 
-static void equip_operand(JitcvStream *stream, const BoundStage *bound, const Operand *operand,
+static void equip_operand(const Seat *seat, const BoundStage *bound, const Operand *operand,
                           const BoundOperand *shared, SeatOperand *own)
 {
+    JitcvStream *stream = seat->stream;
+    const Plane *plane = operand->plane;
+    const Map *y = operand->y;
+    *own = (SeatOperand){operand,
+                         shared,
+                         plane ? plane_memory(stream, plane) : NULL,
+                         plane && plane->producer ? &seat->stages[plane->producer->id].ring : NULL,
+                         operand_pulls(operand),
+                         operand->route == ROUTE_DIRECT};
+    if (!y && operand->route != ROUTE_TAPS) {
+        own->limit = G_MAXUINT64;
+    } else if (map_is_shift(y) && !y->next) {
+        own->shift = y->a;
+        own->limit = (guint64)value_of(stream->wholes, y->node);
+    }
     const gsize margin = margin_bytes(bound, operand->stride);
     gsize bytes =
         shared->n_picked ? shared->n_picked * jitcv_type_size(operand->type) + PICK_BYTES : 0;
@@ -89,10 +104,10 @@ static void equip_stage(Seat *seat, const Stage *stage)
     own->saved = stream_allocate(stream, n, sizeof(guint8 *));
     own->operands = stream_allocate(stream, n, sizeof(SeatOperand));
     for (guint i = 0; own->operands && stage->kind != STAGE_COPY && i < n; i++)
-        equip_operand(stream, bound, stage_operand(stage, i), &bound->operands[i],
-                      &own->operands[i]);
+        equip_operand(seat, bound, stage_operand(stage, i), &bound->operands[i], &own->operands[i]);
+    own->ring = (Ring){.slot_bytes = bound->slot_bytes, .stage = stage};
     if (stage->kind == STAGE_ROWS)
-        seat_size_ring(seat, stage, bound->ring_rows);
+        ring_resize(stream, &own->ring, bound->ring_rows);
     if (stage->kind == STAGE_HISTOGRAM)
         own->counts = stream_allocate(stream, stage->sinks->len, sizeof(guint64 *));
     for (guint i = 0; own->counts && i < stage->sinks->len; i++)

@@ -5,179 +5,211 @@
 
 static gboolean run_rows(Seat *seat, const Stage *stage, gint64 y, gint64 *rows);
 
-static guint ring_slot(const SeatStage *producer, gint64 row)
+static guint ring_slot(const Ring *ring, gint64 row)
 {
-    return (guint)row % producer->ring_rows;
+    return (guint)((__uint128_t)(ring->reciprocal * (guint32)row) * ring->size >> 64);
 }
 
-static guint8 *ring_row(const Seat *seat, const Plane *plane, gint64 row)
+static guint8 *ring_row(const SeatOperand *own, gint64 row)
 {
-    const guint id = plane->producer->id;
-    return seat->stages[id].ring +
-           ring_slot(&seat->stages[id], row) * seat->stream->stages[id].slot_bytes +
-           plane_memory(seat->stream, plane)->ring_offset;
+    return own->ring->slots + ring_slot(own->ring, row) * own->ring->slot_bytes +
+           own->memory->ring_offset;
 }
 
-static void fill_margins(const Seat *seat, const Plane *plane, guint8 *row)
+static inline void copy_pixel(guint8 *to, const guint8 *from, gsize size)
 {
-    const gint64 width = plane_memory(seat->stream, plane)->width;
+    /* Constant sizes let the usual pixels be one move, where a call would cost more than the copy.
+     */
+    if (size == 1)
+        *to = *from;
+    else if (size == 2)
+        memcpy(to, from, 2);
+    else if (size == 4)
+        memcpy(to, from, 4);
+    else
+        memcpy(to, from, size);
+}
+
+static void fill_margins(const Plane *plane, gint64 width, guint8 *row)
+{
     const gint64 size = plane->pixel_bytes;
+    const gint64 last = width - 1;
     for (gint64 distance = 1; distance <= plane->reach; distance++) {
-        const gint64 from = border_index(plane->border, -distance, width);
-        const gint64 last = width - 1;
-        for (gint64 byte = 0; byte < size; byte++) {
-            row[-distance * size + byte] = row[from * size + byte];
-            row[(last + distance) * size + byte] = row[(last - from) * size + byte];
-        }
+        const gint64 from = plane->border == MAP_REFLECT && distance < width
+                                ? distance
+                                : border_index(plane->border, -distance, width);
+        copy_pixel(row - distance * size, row + from * size, (gsize)size);
+        copy_pixel(row + (last + distance) * size, row + (last - from) * size, (gsize)size);
     }
 }
 
 /* Fails if the ring turned out too small. It is then larger, and the caller must start again. */
-static gboolean compute_row(Seat *seat, const Stage *stage, gint64 row)
+static gboolean compute_row(Seat *seat, Ring *ring, gint64 row)
 {
-    SeatStage *own = &seat->stages[stage->id];
-    gint64 *tag = &own->tags[ring_slot(own, row)];
+    const Stage *stage = ring->stage;
+    const SeatStage *own = &seat->stages[stage->id];
+    gint64 *tag = &ring->tags[ring_slot(ring, row)];
     if (*tag > row) {
-        seat->failed = !seat_size_ring(seat, stage, own->ring_rows + own->ring_rows / 2 + 1);
+        seat->failed = !ring_resize(seat->stream, ring, ring->size + ring->size / 2 + 1);
         return FALSE;
     }
     gint64 one = 1;
     if (!run_rows(seat, stage, row, &one))
         return FALSE;
-    for (guint i = stage->operands->len; i-- > 0 && stage_operand(stage, i)->writes;)
-        fill_margins(seat, stage_operand(stage, i)->plane, own->call.pointers[i]);
+    for (guint i = stage->operands->len; i-- > 0 && own->operands[i].operand->writes;)
+        fill_margins(own->operands[i].operand->plane, own->operands[i].memory->width,
+                     own->call.pointers[i]);
     *tag = row;
     return TRUE;
 }
 
-static void find_rows(const Seat *seat, const Operand *operand, const BoundOperand *bound, gint64 y,
-                      gint64 rows[2])
+static void find_rows(const Seat *seat, SeatOperand *own, gint64 y)
 {
-    const Taps *taps = operand->route == ROUTE_TAPS ? operand->node->ref : NULL;
-    if (!taps) {
-        rows[0] = rows[1] = operand->y ? map_index(operand->y, y, seat->stream->wholes) : y;
-    } else if (bound->spans) {
-        rows[0] = bound->spans[2 * y];
-        rows[1] = rows[0] + bound->spans[2 * y + 1] - 1;
+    const Operand *operand = own->operand;
+    if (operand->route != ROUTE_TAPS) {
+        own->rows[0] = own->rows[1] = map_index(operand->y, y, seat->stream->wholes);
+    } else if (own->bound->spans) {
+        own->rows[0] = own->bound->spans[2 * y];
+        own->rows[1] = own->rows[0] + own->bound->spans[2 * y + 1] - 1;
     } else {
-        rows[0] = MAX(y - taps->size[AXIS_Y] / 2, 0);
-        rows[1] =
-            MIN(y + taps->size[AXIS_Y] / 2, plane_memory(seat->stream, operand->plane)->rows - 1);
+        const gint radius = ((const Taps *)operand->node->ref)->size[AXIS_Y] / 2;
+        own->rows[0] = MAX(y - radius, 0);
+        own->rows[1] = MIN(y + radius, own->memory->rows - 1);
     }
+}
+
+/* The first row that it reads and that is not in the ring, or else one past the last. */
+static gint64 first_missing(const SeatOperand *own)
+{
+    gint64 row = own->rows[0];
+    if (*own->tag != row)
+        return row;
+    while (++row <= own->rows[1] && own->ring->tags[ring_slot(own->ring, row)] == row)
+        continue;
+    return row;
 }
 
 /* The deepest stage goes first, and its rows from the top down, so that none is asked to go back.
  */
-static gboolean pull_rows(Seat *seat, const Stage *stage)
+static gboolean pull_rows(Seat *seat, const SeatOperand *operands, guint n)
 {
-    SeatOperand *operands = seat->stages[stage->id].operands;
     for (;;) {
-        const Stage *deepest = NULL;
-        gint64 missing[2] = {0, 0};
-        for (guint i = 0; i < stage->operands->len; i++) {
-            if (!operand_pulls(stage_operand(stage, i)))
-                continue;
-            const Stage *producer = stage_operand(stage, i)->plane->producer;
-            const SeatStage *ring = &seat->stages[producer->id];
-            gint64 row = operands[i].rows[0];
-            while (row <= operands[i].rows[1] && ring->tags[ring_slot(ring, row)] == row)
-                row++;
-            if (row <= operands[i].rows[1] && (!deepest || producer->id > deepest->id ||
-                                               (producer == deepest && row < missing[0]))) {
-                deepest = producer;
-                missing[0] = row;
-                missing[1] = operands[i].rows[1];
+        const SeatOperand *deepest = NULL;
+        gint64 wanted = 0;
+        for (const SeatOperand *own = operands; own < operands + n; own++) {
+            const gint64 row = own->pulls ? first_missing(own) : G_MAXINT64;
+            if (row <= own->rows[1] && (!deepest || own->ring > deepest->ring ||
+                                        (own->ring == deepest->ring && row < wanted))) {
+                deepest = own;
+                wanted = row;
             }
         }
         if (!deepest)
             return TRUE;
-        const SeatStage *ring = &seat->stages[deepest->id];
-        for (gint64 row = missing[0]; row <= missing[1]; row++)
-            if (ring->tags[ring_slot(ring, row)] != row && !compute_row(seat, deepest, row))
+        for (Ring *ring = deepest->ring; wanted <= deepest->rows[1]; wanted++)
+            if (ring->tags[ring_slot(ring, wanted)] != wanted && !compute_row(seat, ring, wanted))
                 return FALSE;
     }
 }
 
-static void list_taps(const Seat *seat, const BoundStage *stage, const Operand *operand,
-                      const BoundOperand *bound, SeatOperand *own, gint64 y)
+static void list_taps(const BoundStage *stage, SeatOperand *own, gint64 y)
 {
+    const Operand *operand = own->operand;
+    const BoundOperand *bound = own->bound;
     const Taps *taps = operand->node->ref;
-    const Plane *plane = operand->plane;
     const gint64 size = operand->node->kind == KIND_F32 ? 4 : 8;
     TapList *list = &own->taps;
     *list = (TapList){0, list->rows, bound->table, size};
     if (bound->spans) {
         list->weights += y * bound->most_taps * size;
         for (gint64 row = own->rows[0]; row <= own->rows[1]; row++)
-            list->rows[list->count++] = ring_row(seat, plane, row);
+            list->rows[list->count++] = ring_row(own, row);
     } else if (taps->resampling) {
-        picker_run(&bound->picker, ring_row(seat, plane, y), own->buffer);
+        picker_run(&bound->picker, ring_row(own, y), own->buffer);
         list->weight_stride *= stage->width;
         for (; list->count < bound->most_taps; list->count++)
             list->rows[list->count] = own->buffer + list->count * stage->width * operand->stride;
     }
     const Node *const *weight = taps->weights;
     for (gint dy = 0; dy < taps->size[AXIS_Y]; dy++) {
-        const gint64 row = border_index(MAP_REFLECT, y + dy - taps->size[AXIS_Y] / 2,
-                                        plane_memory(seat->stream, plane)->rows);
-        const guint8 *centre = ring_row(seat, plane, row);
+        const guint8 *centre = ring_row(
+            own, border_index(MAP_REFLECT, y + dy - taps->size[AXIS_Y] / 2, own->memory->rows));
         for (gint64 dx = -(taps->size[AXIS_X] / 2); dx <= taps->size[AXIS_X] / 2; dx++, weight++)
             if (!node_is(*weight, 0))
-                list->rows[list->count++] = centre + dx * plane->pixel_bytes;
+                list->rows[list->count++] = centre + dx * operand->plane->pixel_bytes;
     }
 }
 
-/* Points an operand at row `y`, and lowers `rows` to those that follow at a steady stride. */
-static void aim(Seat *seat, const Stage *stage, guint index, gint64 y, gint64 *rows)
+/* What the loop reads in place of the row at `row`. */
+static guint8 *redirect(const BoundStage *stage, SeatOperand *own, gint64 y, guint8 *row)
 {
-    const Operand *operand = stage_operand(stage, index);
-    const BoundStage *bound = &seat->stream->stages[stage->id];
-    const BoundOperand *shared = &bound->operands[index];
-    SeatOperand *own = &seat->stages[stage->id].operands[index];
-    const Call *call = &seat->stages[stage->id].call;
-    guint8 *pointer = shared->table;
-    gint64 stride = 0;
-    if (operand->route == ROUTE_ROW) {
-        stride = (gint64)jitcv_type_size(operand->type);
-        pointer += y * stride;
-    } else if (operand->route == ROUTE_TAPS) {
-        list_taps(seat, bound, operand, shared, own, y);
-        pointer = (guint8 *)&own->taps;
-    } else if (operand->plane && operand->plane->kind == PLANE_ROWS) {
-        pointer = ring_row(seat, operand->plane, own->rows[0]) + shared->start;
-    } else if (operand->plane) {
-        const PlaneMemory *memory = plane_memory(seat->stream, operand->plane);
-        gint64 step = 1;
-        if (*rows > 1 && operand->y)
-            *rows = MIN(*rows, map_run(operand->y, y, seat->stream->wholes, &step));
-        pointer = memory->data + own->rows[0] * memory->stride + shared->start;
-        stride = step * memory->stride;
-    }
-    if (operand->route == ROUTE_PICKED) {
+    switch (own->operand->route) {
+    case ROUTE_TAPS:
+        list_taps(stage, own, y);
+        return (guint8 *)&own->taps;
+    case ROUTE_PICKED:
         /* Two rows of luma pick from one of chroma. */
         if (own->picked_row != own->rows[0])
-            picker_run(&shared->picker, pointer, own->buffer);
+            picker_run(&own->bound->picker, row, own->buffer);
         own->picked_row = own->rows[0];
-        pointer = own->buffer;
-        *rows = 1;
+        return own->buffer;
+    case ROUTE_ROW:
+        return own->bound->table + (gsize)y * jitcv_type_size(own->operand->type);
+    default:
+        return own->bound->table;
     }
-    call->pointers[index] = pointer;
-    call->strides[index] = stride;
+}
+
+/* Lowers `rows` to those from `y` on that every operand steps through evenly, and sets the steps.
+ */
+static void find_strides(const Seat *seat, const Stage *stage, gint64 y, gint64 *rows)
+{
+    const SeatStage *own = &seat->stages[stage->id];
+    for (guint i = 0; i < stage->operands->len; i++) {
+        const Operand *operand = own->operands[i].operand;
+        gint64 step = 1;
+        if (operand->y || operand->route == ROUTE_PICKED)
+            *rows = MIN(*rows, operand->route == ROUTE_PICKED
+                                   ? 1
+                                   : map_run(operand->y, y, seat->stream->wholes, &step));
+        own->call.strides[i] = operand->plane ? step * own->operands[i].memory->stride
+                               : operand->route == ROUTE_ROW
+                                   ? (gssize)jitcv_type_size(operand->type)
+                                   : 0;
+    }
 }
 
 /* Runs from row `y`, and lowers `rows` to the number that it ran. */
 static gboolean run_rows(Seat *seat, const Stage *stage, gint64 y, gint64 *rows)
 {
     const BoundStage *bound = &seat->stream->stages[stage->id];
-    for (guint i = 0; i < stage->operands->len; i++)
-        find_rows(seat, stage_operand(stage, i), &bound->operands[i], y,
-                  seat->stages[stage->id].operands[i].rows);
-    if (stage->pulls && !pull_rows(seat, stage))
+    SeatOperand *operands = seat->stages[stage->id].operands;
+    guint8 **pointers = seat->stages[stage->id].call.pointers;
+    const guint n = stage->operands->len;
+    gboolean all_plain = TRUE;
+    for (guint i = 0; i < n; i++) {
+        SeatOperand *own = &operands[i];
+        own->rows[0] = own->rows[1] = y + own->shift;
+        if ((guint64)own->rows[0] >= own->limit)
+            find_rows(seat, own, y);
+        if (own->ring) {
+            own->tag = &own->ring->tags[ring_slot(own->ring, own->rows[0])];
+            pointers[i] = ring_row(own, own->rows[0]) + own->bound->start;
+        } else if (own->memory) {
+            pointers[i] =
+                own->memory->data + own->rows[0] * own->memory->stride + own->bound->start;
+        }
+        all_plain &= own->is_plain;
+    }
+    if (stage->pulls && !pull_rows(seat, operands, n))
         return FALSE;
+    for (guint i = 0; !all_plain && i < n; i++)
+        pointers[i] =
+            operands[i].is_plain ? pointers[i] : redirect(bound, &operands[i], y, pointers[i]);
     if (stage->pulls || stage->axes == REDUCE_COLUMNS)
         *rows = 1;
-    for (guint i = 0; i < stage->operands->len; i++)
-        aim(seat, stage, i, y, rows);
+    if (*rows > 1)
+        find_strides(seat, stage, y, rows);
     if (stage->kind == STAGE_HISTOGRAM)
         histogram_count_row(seat, stage);
     else
@@ -187,17 +219,20 @@ static gboolean run_rows(Seat *seat, const Stage *stage, gint64 y, gint64 *rows)
     return TRUE;
 }
 
-static void forget_rows(Seat *seat, const Stage *root)
+static void forget_stage(const SeatStage *own)
 {
-    FOR_EACH (const Stage, stage, seat->stream->plan->stages) {
-        SeatStage *own = &seat->stages[stage->id];
-        if (stage->kind != STAGE_ROWS && stage != root)
-            continue;
-        for (guint slot = 0; slot < own->ring_rows; slot++)
-            own->tags[slot] = -1;
-        for (guint i = 0; i < stage->operands->len; i++)
-            own->operands[i].picked_row = -1;
-    }
+    for (guint slot = 0; slot < own->ring.size; slot++)
+        own->ring.tags[slot] = -1;
+    for (guint i = 0; i < own->ring.stage->operands->len; i++)
+        own->operands[i].picked_row = -1;
+}
+
+static void forget_rows(const Seat *seat, const Stage *root)
+{
+    /* The stages with rings come first. */
+    for (const SeatStage *own = seat->stages; own->ring.stage->kind == STAGE_ROWS; own++)
+        forget_stage(own);
+    forget_stage(&seat->stages[root->id]);
 }
 
 static void copy_rows(const JitcvStream *stream, const Stage *stage, gint64 y, gint64 end)

@@ -49,10 +49,30 @@ typedef struct {
     Real *partials; /* of a reduction, by task */
 } BoundStage;
 
+/* Rolling rows. Row r lives in slot r modulo `size`. */
 typedef struct {
-    guint8 *buffer; /* for picked samples, or for groups that are cut short */
+    guint8 *slots;
+    gint64 *tags; /* the row in each slot, or -1 */
+    gsize slot_bytes;
+    guint size;
+    guint64 reciprocal; /* of the size, in units of 2^-64, since this runs too often to divide */
+    const Stage *stage;
+} Ring;
+
+/* What the per-row work needs of an operand, in one place. */
+typedef struct {
+    const Operand *operand;
+    const BoundOperand *bound;
+    const PlaneMemory *memory;
+    Ring *ring;
+    gboolean pulls;
+    gboolean is_plain; /* its pointer is simply to its row */
+    gint64 shift;      /* row y reads row y + shift, if that is below `limit` and not negative */
+    guint64 limit;
+    gint64 rows[2];    /* the first and last that the current row reads */
+    const gint64 *tag; /* of the first */
+    guint8 *buffer;    /* for picked samples, or for groups that are cut short */
     gint64 picked_row;
-    gint64 rows[2]; /* the first and last that the current row reads */
     TapList taps;
 } SeatOperand;
 
@@ -60,9 +80,7 @@ typedef struct {
     Call call;
     SeatOperand *operands;
     guint8 **saved; /* the call's pointers, while some are redirected */
-    guint8 *ring;
-    gint64 *tags; /* the row in each slot, or -1 */
-    guint ring_rows;
+    Ring ring;
     guint64 **counts; /* of a histogram, by sink */
     Real *registers;  /* of the interpreter */
 } SeatStage;
@@ -124,7 +142,7 @@ void *stream_allocate(JitcvStream *stream, gsize count, gsize size);
 gboolean stream_check_memory(const JitcvStream *stream, GError **error);
 void stream_release(JitcvStream *stream);
 Seat *stream_seat(JitcvStream *stream, guint index);
-gboolean seat_size_ring(Seat *seat, const Stage *stage, guint rows);
+gboolean ring_resize(JitcvStream *stream, Ring *ring, guint size);
 
 /* bind.c: all that follows from the sizes. */
 gboolean stream_bind(JitcvStream *stream, const JitcvImage *inputs, GError **error);

@@ -9,7 +9,7 @@ enum {
     MOST_SUMMED_GROUPS = 1 << 30
 };
 
-static void call_loop(Seat *seat, const Stage *stage, gint64 begin, gint64 end, gint64 rows)
+static inline void call_loop(Seat *seat, const Stage *stage, gint64 begin, gint64 end, gint64 rows)
 {
     const BoundStage *bound = &seat->stream->stages[stage->id];
     Call *call = &seat->stages[stage->id].call;
@@ -163,6 +163,10 @@ void run_span(Seat *seat, const Stage *stage, gint64 rows)
     const BoundStage *bound = &seat->stream->stages[stage->id];
     const gint64 direct = bound->whole >= bound->lanes ? bound->whole : 0;
     const Call *call = &seat->stages[stage->id].call;
+    if (rows == 1 && direct == bound->width && stage->kind == STAGE_ROWS) {
+        call_loop(seat, stage, 0, direct, 1);
+        return;
+    }
     if (rows > 1)
         rows -= run_joined(seat, stage, rows);
     if (direct == bound->width && rows)
