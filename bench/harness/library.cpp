@@ -1,6 +1,7 @@
 #include "harness/library.hpp"
 
 #include "harness/output.hpp"
+#include "harness/timing.hpp"
 
 #include <map>
 
@@ -57,10 +58,14 @@ Library::Library(const Job &job, const Shape &output) : parsed(job), steered(job
 {
     g_autoptr(GError) error = nullptr;
     const JitcvLayout layout = output.is_video() ? output.layout() : parsed.infer().value().plain;
-    JitcvStream *made = jitcv_stream_new(parsed.chain.get(), &parsed.signature, &layout, &error);
+    JitcvStream *made = nullptr;
+    compile_ms = time_once([&] {
+                     made =
+                         jitcv_stream_new(parsed.chain.get(), &parsed.signature, &layout, &error);
+                 }) /
+                 1000;
     throw_if(error);
     stream.reset(made, jitcv_stream_free);
-    compile_ms = double(jitcv_stream_info(made)->compile_time) / GST_MSECOND;
     jitcv_stream_set_threads(made, job.threads);
 }
 

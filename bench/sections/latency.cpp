@@ -10,26 +10,39 @@ namespace
 
 const Shape tiny = {"GRAY8", 8, 8};
 
-// Fresh constants each time, so that the cache never has the chain.
-double median_compile_ms(const char *before, const char *after, const Shape &shape, int samples)
+std::string join(const std::vector<std::string> &steps)
 {
-    std::vector<double> times(samples);
-    for (double &time : times) {
-        const Job job = {before + std::to_string(cv::theRNG().uniform(1.1, 1.9)) + after, {shape}};
-        time = time_once([&] { Library(job, shape); }) / 1000;
+    std::string chain;
+    for (const std::string &step : steps)
+        chain += step + ",";
+    return chain;
+}
+
+// The cache shares code between chains that differ only in constants or tables, so the steps are
+// shuffled, and only the orders that did compile are counted.
+double median_compile_ms(std::vector<std::string> steps, const Shape &shape, int tries)
+{
+    std::vector<double> times;
+    for (int i = 0; i < tries; i++) {
+        const Library library({join(steps), {shape}}, shape);
+        if (jitcv_stream_info(library.stream.get())->compiled)
+            times.push_back(library.compile_ms);
+        std::swap(steps[cv::theRNG()(steps.size())], steps[cv::theRNG()(steps.size())]);
     }
+    if (times.empty())
+        throw std::runtime_error("nothing was compiled");
     return median(times);
 }
 
 void time_compiling()
 {
-    const char *nine_steps = "),add(-12),clamp(0,255),gamma(2.2),invert,absdiff(40),square,"
-                             "scale(1/200),pow(0.9),add(3)";
+    const std::vector<std::string> steps = {
+        "scale(1.37)", "add(-12)",   "clamp(0,peak)", "gamma(2.2)", "invert",
+        "absdiff(40)", "scale(0.8)", "abs",           "add(3)",     "blend(mid,0.2)"};
     for (const std::string format : {"RGB", "I420", "GRAY16_LE"}) {
         const std::string name = "compile-ten-steps-" + format;
         if (wanted(name))
-            report_figure(name, median_compile_ms("scale(", nine_steps, hd(format), 15), "ms",
-                          {"<=", 10, 3});
+            report_figure(name, median_compile_ms(steps, hd(format), 15), "ms", {"<=", 10, 3});
     }
 }
 
@@ -93,14 +106,14 @@ void run_latency()
 
 void run_memory()
 {
-    const char *nine_stages = "),blur(3),sharpen,erode(3),dilate(5),median(3),gaussian(5),sobel,"
-                              "blur(5),dilate(3)";
+    const std::vector<std::string> stages = {"gaussian(3)", "blur(3)",   "sharpen",     "erode(3)",
+                                             "dilate(5)",   "median(3)", "gaussian(5)", "sobel",
+                                             "blur(5)",     "dilate(3)"};
     const Shape shape = {"GRAY8", 7680, 4320};
     const Slot slot = {make_inputs({"", {shape}}), Frame(shape)};
-    Library({"gaussian(3,1.5)", {shape}}, shape).run(slot);
+    Library({stages[0], {shape}}, shape).run(slot);
     const double one_stage = peak_megabytes();
-    Library({std::string("gaussian(3,1.5") + nine_stages, {shape}}, shape).run(slot);
+    Library({join(stages), {shape}}, shape).run(slot);
     report_figure("ten-stages-over-one-at-8K", peak_megabytes() - one_stage, "MB", {"<=", 8, 7});
-    report_figure("compile-ten-stages", median_compile_ms("gaussian(3,", nine_stages, shape, 5),
-                  "ms", {"<=", 50});
+    report_figure("compile-ten-stages", median_compile_ms(stages, shape, 9), "ms", {"<=", 50});
 }
