@@ -20,6 +20,9 @@ glib_dep = dependency('glib-2.0', version: '>= 2.68')
 math_dep = cc.find_library('m', required: false)
 
 subdir('kernels')
+if get_option('examples')
+  subdir('pipelines')
+endif
 
 # Real H.264 for the tests and benchmarks, from Debian's forensics-samples-files.
 sample_clip = '/usr/share/forensics-samples/original-files/movie2/movie-hello.mp4'

@@ -97,7 +97,7 @@ engine_dep = declare_dependency(
   dependencies: [glib_dep, math_dep],
 )
 
-api_sources = files()
+subdir('api')
 
 jitcv_lib = shared_library('jitcv', api_sources,
   link_whole: engine_lib,
@@ -123,3 +123,5 @@ import('pkgconfig').generate(
   libraries: ['-L${libdir}', '-ljitcv'],
   requires: 'glib-2.0',
 )
+
+subdir('opencv')
