@@ -20,6 +20,11 @@ glib_dep = dependency('glib-2.0', version: '>= 2.68')
 math_dep = cc.find_library('m', required: false)
 
 subdir('kernels')
+if get_option('gstreamer')
+  subdir('elements')
+  subdir('plugin')
+  subdir('tools/inspect')
+endif
 if get_option('examples')
   subdir('pipelines')
 endif
