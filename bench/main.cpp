@@ -54,7 +54,7 @@ int main(int argc, char **argv)
         cv::setNumThreads(0);
         cv::setRNGSeed(int(options.seed));
         // LLVM's first compile in a process is not what a later row should be charged.
-        Library({"add(1)", {hd("int16")}}, hd("int16"));
+        const Library first({"add(1)", {hd("int16")}}, hd("int16"));
         sections.at(options.section)();
     } catch (const std::exception &error) {
         report_failure(options.section, error.what());

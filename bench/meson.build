@@ -22,9 +22,9 @@ executable('jitcv-bench',
   # The floor's loops must use the host's widest vectors.
   cpp_args: ['-march=native', '-ftree-vectorize', '-Wno-missing-field-initializers',
              '-DHALIDE_VERSION="@0@"'.format(halide_version)],
-  override_options: ['optimization=2', 'debug=false'],
+  override_options: ['cpp_std=c++17', 'optimization=2', 'debug=false'],
   dependencies: [
-    jitcv_dep, halide_dep, dependency('threads'), dependency('opencv4', include_type: 'system'),
+    elements_dep, halide_dep, dependency('threads'), dependency('opencv4', include_type: 'system'),
     dependency('gstreamer-check-1.0'), dependency('gstreamer-video-1.0'),
     dependency('libavfilter'), dependency('libavutil'), dependency('libswscale'),
   ],

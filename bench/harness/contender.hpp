@@ -51,7 +51,7 @@ struct Goal {
 struct Job {
     std::string chain;
     std::vector<Shape> inputs;
-    std::string output_format = ""; // a video format to ask for, instead of the element's choice
+    std::string output_format = {}; // a video format to ask for, instead of the element's choice
     int threads = 1;
     bool steered = false; // the first parameter changes on every frame, too little to show
 };

@@ -1,5 +1,9 @@
 #include "harness/frame.hpp"
 
+extern "C" {
+#include "caps/formats.h"
+}
+
 #include <cmath>
 #include <map>
 
@@ -31,35 +35,6 @@ void read_values(const JitcvLayout &layout, const cv::Mat &row, cv::Mat_<double>
         else if (layout.shift)
             values(i) = row.ptr<uint16_t>()[i] >> layout.shift;
     }
-}
-
-// Right for the formats that are timed. A wrong layout would fail the checks.
-JitcvLayout video_layout(const GstVideoFormatInfo *format)
-{
-    JitcvLayout layout = {};
-    layout.type = format->bits > 8 ? JITCV_U16 : JITCV_U8;
-    layout.model = GST_VIDEO_FORMAT_INFO_IS_RGB(format) ? JITCV_MODEL_RGB : JITCV_MODEL_GRAY;
-    layout.channels = format->n_components;
-    layout.depth = format->depth[0];
-    layout.shift = format->shift[0];
-    layout.big_endian = g_str_has_suffix(format->name, "BE");
-    for (guint i = 0; i < layout.channels; i++) {
-        layout.components[i] = {guint8(format->plane[i]),
-                                guint8(format->w_sub[i]),
-                                guint8(format->h_sub[i]),
-                                1,
-                                {guint8(format->poffset[i])}};
-        layout.group_bytes[format->plane[i]] = format->pixel_stride[i];
-    }
-    if (GST_VIDEO_FORMAT_INFO_IS_YUV(format)) {
-        layout.model = JITCV_MODEL_YUV;
-        gst_video_color_matrix_get_Kr_Kb(GST_VIDEO_COLOR_MATRIX_BT601, &layout.kr, &layout.kb);
-    }
-    if (format->format == GST_VIDEO_FORMAT_YUY2)
-        layout.components[0] = {0, 0, 0, 2, {0, 2}};
-    if (format->format == GST_VIDEO_FORMAT_P010_10LE)
-        layout.components[2].offsets[0] = 2; // GStreamer's table says 1
-    return layout;
 }
 
 GstVideoFrame as_video_frame(const Frame &frame)
@@ -113,9 +88,15 @@ GstVideoInfo Shape::video_info() const
 
 JitcvLayout Shape::layout() const
 {
-    if (is_video())
-        return video_layout(video_info().finfo);
     JitcvLayout result = {};
+    if (is_video()) {
+        const GstVideoInfo info = video_info();
+        const GstJitcvFormat *known = gst_jitcv_format_find(format.c_str());
+        if (!known)
+            throw std::runtime_error("jitcv does not take " + format);
+        gst_jitcv_format_layout(known, &info.colorimetry, &result);
+        return result;
+    }
     result.type = tensor_types.at(format).type;
     result.channels = channels;
     result.planar = planar;

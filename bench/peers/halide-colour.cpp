@@ -123,9 +123,9 @@ Contender halide_detector(const Slot &first, const cv::Rect &inner)
     const Expr left = unsafe_promise_clamped(columns(x)[0], 0, s.width - 2);
     const auto [top, weight] = source(y - inner.y, s.height);
 
-    std::vector<Expr> between;
+    std::vector<Expr> between(3);
     for (int c = 0; c < 3; c++)
-        between.push_back(lerp(f32(rgb(x, top)[c]), f32(rgb(x, top + 1)[c]), weight));
+        between[c] = lerp(f32(rgb(x, top)[c]), f32(rgb(x, top + 1)[c]), weight);
     Func row;
     row(x, y) = Tuple(between);
     const auto plane = [&](int c) {

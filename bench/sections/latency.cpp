@@ -90,6 +90,36 @@ void time_element()
                   {"<=", 0, 4});
 }
 
+Action apply_function(const std::string &chain, const Shape &shape)
+{
+    const std::shared_ptr<JitcvFunction> function(jitcv_function_new(chain.c_str(), nullptr),
+                                                  jitcv_function_free);
+    jitcv_function_set_threads(function.get(), 1);
+    const Slot slot = {make_inputs({chain, {shape}}), Frame(shape)};
+    const auto wrap = [&](const Frame &frame) {
+        return jitcv_matrix_wrap(frame.bytes(), JITCV_U8, frame.layout.channels, shape.width,
+                                 shape.height, 1);
+    };
+    const auto apply = [function, slot, in = wrap(slot.inputs[0]), out = wrap(slot.output)] {
+        g_autoptr(GError) error = nullptr;
+        jitcv_function_apply_into(function.get(), &in, 1, &out, &error);
+        throw_if(error);
+    };
+    apply();
+    if (cv::norm(slot.out(), cv::Mat(slot.in() * 2), cv::NORM_INF) != 0)
+        throw std::runtime_error("the function's result is wrong");
+    return apply;
+}
+
+void time_function()
+{
+    const char *chain = "scale(2)";
+    report_figure("function-8x8", race({apply_function(chain, tiny)}, 0.2)[0], "us", {"<=", 1});
+    const std::vector<double> times =
+        race({apply_function(chain, hd("RGB")), prepare_element({chain, {hd("RGB")}}).run}, 0.5);
+    report_figure("function-1080p-over-element", times[0] / times[1], "x", {"<=", 1.1});
+}
+
 } // namespace
 
 void run_latency()
@@ -97,7 +127,8 @@ void run_latency()
     time_compiling();
     const std::pair<const char *, Action> parts[] = {{"cache-hit", time_cache_hit},
                                                      {"parameter-change", time_parameter_change},
-                                                     {"element", time_element}};
+                                                     {"element", time_element},
+                                                     {"function", time_function}};
     for (const auto &[name, measure] : parts) {
         if (wanted(name))
             measure();
