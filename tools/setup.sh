@@ -39,12 +39,16 @@ needs() {
         echo "build-essential:make debhelper:dh dpkg-dev:dpkg-buildpackage git:git"
         echo "libopencv-dev:pc=opencv4 forensics-samples-files:"
         ;;
+    docs)
+        needs demo
+        echo "gstreamer1.0-x:gst=textoverlay fonts-dejavu-core:"
+        ;;
     valgrind)
         needs test
         echo "valgrind:valgrind"
         ;;
     *)
-        echo "usage: $0 {build|demo|test|lint|bench|package|valgrind}..." >&2
+        echo "usage: $0 {build|demo|test|lint|bench|package|docs|valgrind}..." >&2
         exit 2
         ;;
     esac
