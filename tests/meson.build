@@ -24,6 +24,13 @@ if sanitizers != 'none'
       + meson.current_source_dir() / 'suppressions/threads.txt',
   }
 endif
+if sanitizers == 'thread'
+  glib_locks = shared_module('glib-locks', 'tsan/glib-locks.c',
+    dependencies: glib_dep,
+    override_options: ['b_sanitize=none', 'c_std=gnu11'],
+  )
+  test_variables += {'LD_PRELOAD': glib_locks.full_path()}
+endif
 if sanitizers.contains('address')
   runtime = run_command(cc.cmd_array(), '-print-file-name=libasan.so', check: true)
   host_variables = {

@@ -1,0 +1,116 @@
+/* GLib locks with futexes and counts references with atomics, in code that ThreadSanitizer does not
+ * see. Preloaded, this tells it of the order that those calls impose. */
+#define _GNU_SOURCE
+#define GLIB_DISABLE_DEPRECATION_WARNINGS
+
+#include <dlfcn.h>
+#include <glib.h>
+#include <sanitizer/tsan_interface.h>
+
+/* Weak, because a test's child processes need not be sanitized. */
+#pragma weak __tsan_acquire
+#pragma weak __tsan_release
+
+static void acquire(const volatile void *object)
+{
+    if (__tsan_acquire)
+        __tsan_acquire((void *)object);
+}
+
+static void release(const volatile void *object)
+{
+    if (__tsan_release)
+        __tsan_release((void *)object);
+}
+
+#define REAL(name)                                                                                 \
+    ({                                                                                             \
+        static void *real;                                                                         \
+        if (!real)                                                                                 \
+            real = dlsym(RTLD_NEXT, #name);                                                        \
+        (__typeof__(&(name)))real;                                                                 \
+    })
+
+void g_mutex_lock(GMutex *mutex)
+{
+    REAL(g_mutex_lock)(mutex);
+    acquire(mutex);
+}
+
+gboolean g_mutex_trylock(GMutex *mutex)
+{
+    const gboolean locked = REAL(g_mutex_trylock)(mutex);
+    if (locked)
+        acquire(mutex);
+    return locked;
+}
+
+void g_mutex_unlock(GMutex *mutex)
+{
+    release(mutex);
+    REAL(g_mutex_unlock)(mutex);
+}
+
+void g_cond_wait(GCond *cond, GMutex *mutex)
+{
+    release(mutex);
+    REAL(g_cond_wait)(cond, mutex);
+    acquire(mutex);
+}
+
+gboolean g_cond_wait_until(GCond *cond, GMutex *mutex, gint64 end_time)
+{
+    release(mutex);
+    const gboolean signalled = REAL(g_cond_wait_until)(cond, mutex, end_time);
+    acquire(mutex);
+    return signalled;
+}
+
+gboolean(g_once_init_enter)(volatile void *location)
+{
+    const gboolean first = REAL(g_once_init_enter)(location);
+    acquire(location);
+    return first;
+}
+
+void(g_once_init_leave)(volatile void *location, gsize result)
+{
+    release(location);
+    REAL(g_once_init_leave)(location, result);
+}
+
+typedef struct {
+    GOnce *once;
+    GThreadFunc function;
+    gpointer argument;
+} OnceCall;
+
+static gpointer run_once(gpointer data)
+{
+    const OnceCall *call = data;
+    gpointer result = call->function(call->argument);
+    release(&call->once->status);
+    return result;
+}
+
+gpointer g_once_impl(GOnce *once, GThreadFunc func, gpointer arg)
+{
+    gpointer result = REAL(g_once_impl)(once, run_once, &(OnceCall){once, func, arg});
+    acquire(&once->status);
+    return result;
+}
+
+static _Thread_local GDestroyNotify clear_box;
+
+static void acquire_and_clear(gpointer box)
+{
+    acquire(box);
+    clear_box(box);
+}
+
+void g_atomic_rc_box_release_full(gpointer mem_block, GDestroyNotify clear_func)
+{
+    release(mem_block);
+    clear_box = clear_func;
+    REAL(g_atomic_rc_box_release_full)(mem_block, clear_func ? acquire_and_clear : NULL);
+}
