@@ -44,3 +44,6 @@ host_env = environment(test_variables + host_variables)
 
 # One line for each folder of tests.
 subdir('engine')
+if get_option('gstreamer')
+  subdir('docs')
+endif
