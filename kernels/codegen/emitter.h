@@ -21,6 +21,8 @@ typedef struct {
     const Stage *stage;
     guint lanes;
     guint first_lane; /* of this copy of the body */
+    gboolean paired;  /* the two copies take the even and the odd bytes instead */
+    guint member;     /* which of those this one is */
     LLVMContextRef context;
     LLVMModuleRef module;
     LLVMBuilderRef builder;
@@ -35,6 +37,11 @@ typedef struct {
 } Emitter;
 
 guint target_vector_bits(const Target *target);
+
+/* A mask or a shift widens every other byte, where widening them all takes shuffles. So a stage
+ * that turns rows of bytes into rows of bytes by way of words does the even and the odd ones in
+ * turn. */
+gboolean stage_is_paired(const Stage *stage, const Target *target);
 
 /* loop.c */
 void emit_loop(LLVMModuleRef module, const char *name, const Target *target, const Stage *stage,
@@ -90,7 +97,9 @@ Value deinterleave(const Emitter *e, Value groups, guint k, guint member, guint 
 Value interleave(const Emitter *e, const Value *members, guint k);
 
 /* values.c */
-guint *natural_bits(const Stage *stage); /* the lanes that each instruction is cheapest in */
+gboolean looks_up_words(const Stage *stage, const Instruction *instruction, const guint *bits);
+guint *natural_bits(const Stage *stage,
+                    gboolean paired); /* the lanes that each instruction is cheapest in */
 Value get_whole(Emitter *e, guint index, guint bits);
 Value get_fraction(Emitter *e, guint index, guint bits);
 Value get_mask(Emitter *e, guint index);
@@ -115,6 +124,8 @@ Value emit_elementary(Emitter *e, const Instruction *instruction, Value a, Value
 Value emit_read(Emitter *e, const Instruction *instruction, guint bits);
 Value emit_taps(Emitter *e, const Instruction *instruction, guint bits);
 Value emit_lookup(Emitter *e, const Instruction *instruction);
+Value emit_word(Emitter *e, guint index); /* s16 lanes that saturate to its u8 */
+Value join_words(const Emitter *e, Value even, Value odd);
 Value emit_groups(Emitter *e, guint operand); /* what is to be stored through it */
 
 /* sinks.c */
@@ -143,7 +154,7 @@ void accumulator_flush(const Emitter *e, guint index, Value vector);
 /* isa.c: the only target intrinsics. Each gives NULL where the CPU lacks its instructions. */
 Value isa_round_to_s32(const Emitter *e, Value f32); /* NaN gives at most 0; too low, the least */
 Value isa_lookup_bytes(const Emitter *e, Value table, guint size, Value indices);
-Value isa_multiply_high(const Emitter *e, Value a, Value b);
+Value isa_multiply_high(const Emitter *e, Value a, Value b, gboolean is_signed);
 Value isa_pack_pairs(const Emitter *e, Value even, Value odd); /* from s16 to saturated u8 */
 
 /* The same value, but one that LLVM cannot merge with the shuffles on either side of it. */

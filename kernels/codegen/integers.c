@@ -59,12 +59,13 @@ static Value emit_modulo(const Emitter *e, Value a, Value b, gboolean is_signed)
     return build(e, is_signed ? LLVMSRem : LLVMURem, a, pick(e, traps, like(e, b, 1), b));
 }
 
-static Value multiply_high(const Emitter *e, Value a, Value b)
+static Value multiply_high(const Emitter *e, Value a, Value b, gboolean is_signed)
 {
-    Value high = isa_multiply_high(e, a, b);
+    Value high = isa_multiply_high(e, a, b, is_signed);
     if (high)
         return high;
-    Value product = build(e, LLVMMul, resize_whole(e, a, 32, FALSE), resize_whole(e, b, 32, FALSE));
+    Value product =
+        build(e, LLVMMul, resize_whole(e, a, 32, is_signed), resize_whole(e, b, 32, is_signed));
     return resize_whole(e, build_with(e, LLVMLShr, product, 16), 16, FALSE);
 }
 
@@ -111,7 +112,9 @@ Value emit_whole(Emitter *e, const Instruction *instruction, guint bits)
     case OP_BIT_AND:
         return build(e, LLVMAnd, a, b);
     case OP_MULTIPLY_HIGH:
-        return multiply_high(e, a, b);
+        return multiply_high(e, a, b, is_signed);
+    case OP_WRAP:
+        return a;
     case OP_DISTANCE:
         return build(e, LLVMSub, extreme_whole(e, OP_MAX, is_signed, a, b),
                      extreme_whole(e, OP_MIN, is_signed, a, b));
@@ -128,8 +131,10 @@ static Value emit_lanes(const Emitter *e, guint chosen)
 {
     g_autofree Value *lanes = g_new(Value, e->lanes);
     for (guint i = 0; i < e->lanes; i++)
-        lanes[i] = LLVMConstInt(whole_type(e, 1),
-                                chosen >> (e->first_lane + i) % e->stage->repeat & 1, FALSE);
+        lanes[i] = LLVMConstInt(
+            whole_type(e, 1),
+            chosen >> (e->paired ? 2 * i + e->member : e->first_lane + i) % e->stage->repeat & 1,
+            FALSE);
     return LLVMConstVector(lanes, e->lanes);
 }
 

@@ -58,17 +58,18 @@ Value isa_round_to_s32(const Emitter *e, Value f32)
                : NULL;
 }
 
-static Value multiply_register(const Emitter *e, Value a, Value b, const void *data G_GNUC_UNUSED)
+static Value multiply_register(const Emitter *e, Value a, Value b, const void *names)
 {
-    static const char *const names[] = {"llvm.x86.sse2.pmulhu.w", "llvm.x86.avx2.pmulhu.w",
-                                        "llvm.x86.avx512.pmulhu.w.512"};
     return call_intrinsic(e, by_width(lanes_of(a) * 16, names), NULL, (Value[]){a, b}, 2);
 }
 
-Value isa_multiply_high(const Emitter *e, Value a, Value b)
+Value isa_multiply_high(const Emitter *e, Value a, Value b, gboolean is_signed)
 {
+    static const char *const names[2][3] = {
+        {"llvm.x86.sse2.pmulhu.w", "llvm.x86.avx2.pmulhu.w", "llvm.x86.avx512.pmulhu.w.512"},
+        {"llvm.x86.sse2.pmulh.w", "llvm.x86.avx2.pmulh.w", "llvm.x86.avx512.pmulh.w.512"}};
     return e->target->isa >= ISA_SSE2
-               ? by_register(e, register_bits(e, a), a, b, multiply_register, NULL)
+               ? by_register(e, register_bits(e, a), a, b, multiply_register, names[is_signed != 0])
                : NULL;
 }
 

@@ -83,8 +83,9 @@ static void emit_body(Emitter *e, const RowLoop *loop, GArray *stores, Accumulat
             add_phi(e, accumulator_begin(e, stage_sink(stage, i / loop->copies)), e->row);
     for (guint copy = 0; copy < loop->copies; copy++) {
         memset(e->forms, 0, stage->instructions->len * sizeof(Forms));
-        e->first_lane = copy * e->lanes;
-        e->x = copy ? build_with(e, LLVMAdd, x, e->first_lane) : x;
+        e->member = copy;
+        e->first_lane = e->paired ? 0 : copy * e->lanes;
+        e->x = e->first_lane ? build_with(e, LLVMAdd, x, e->first_lane) : x;
         emit_instructions(e);
         add_stores(e, stores);
         for (guint i = copy; i < n_totals; i += loop->copies)
@@ -170,11 +171,14 @@ void emit_loop(LLVMModuleRef module, const char *name, const Target *target, con
     LLVMContextRef context = LLVMGetModuleContext(module);
     g_autofree Value *pointers = g_new0(Value, stage->operands->len + 1);
     g_autofree Forms *forms = g_new0(Forms, stage->instructions->len);
-    g_autofree guint *bits = natural_bits(stage);
-    const guint copies = lanes % 3 == 0 ? 3 : 1;
+    const gboolean paired = stage_is_paired(stage, target);
+    g_autofree guint *bits = natural_bits(stage, paired);
+    const guint copies = paired ? 2 : lanes % 3 == 0 ? 3 : 1;
     Emitter emitter = {target,
                        stage,
                        lanes / copies,
+                       0,
+                       paired,
                        0,
                        context,
                        module,

@@ -64,10 +64,29 @@ static Value read_samples(const Emitter *e, const Operand *operand, Value row, g
     return from_stored(e, words, operand->type);
 }
 
+static gboolean reads_beside(const Stage *stage, guint operand)
+{
+    for (guint i = 0; i < stage->instructions->len; i++) {
+        const Instruction *other = stage_instruction(stage, i);
+        if (other->node->op == OP_READ && other->operand == operand && ABS(other->offset) == 1)
+            return TRUE;
+    }
+    return FALSE;
+}
+
 Value emit_read(Emitter *e, const Instruction *instruction, guint bits)
 {
     const Operand *operand = stage_operand(e->stage, instruction->operand);
     Value row = e->pointers[instruction->operand];
+    if (e->paired && operand->route == ROUTE_DIRECT) {
+        /* Where a row has margins, one load serves neighbours on both sides of a pair. */
+        const gint byte = instruction->offset + (gint)e->member;
+        const gint start =
+            reads_beside(e->stage, instruction->operand) ? (byte - 1) | 1 : instruction->offset;
+        Value pairs = load(e, LLVMVectorType(whole_type(e, 8), 2 * e->lanes),
+                           group_address(e, row, 1), start);
+        return deinterleave(e, pairs, 2, (guint)(byte - start), 16, FALSE);
+    }
     if (operand->route != ROUTE_ROW)
         return read_samples(e, operand, row, instruction->offset, bits);
     LLVMBasicBlockRef resume = hoist_to(e, e->row);
@@ -131,15 +150,26 @@ Value emit_lookup(Emitter *e, const Instruction *instruction)
         index = extreme_whole(e, OP_MIN, FALSE, index, like(e, index, size - 1));
         return from_stored(e, gather(e, table, bits, index, bits / 8), operand->type);
     }
-    Value index = get_whole(e, instruction->args[0], 8);
+    /* Indices in words need no packing: each word's other byte is made to look up zero. */
+    const gboolean in_words = looks_up_words(e->stage, instruction, e->bits) &&
+                              e->target->isa != ISA_SSE2 && e->target->isa != ISA_GENERIC &&
+                              e->target->isa != ISA_AVX512_VBMI;
+    Value index = get_whole(e, instruction->args[0], in_words ? 16 : 8);
     Value bytes[2];
     for (guint i = 0; i < bits / 8; i++) {
         LLVMBasicBlockRef resume = hoist_to(e, e->entry);
         Value run = address(e, table, index_constant(e, (gint64)i * BYTE_TABLE_SIZE));
         LLVMPositionBuilderAtEnd(e->builder, resume);
-        bytes[i] = isa_lookup_bytes(e, run, size, index);
+        Value own = in_words ? as_whole(e,
+                                        build_with(e, LLVMOr, build_with(e, LLVMShl, index, 8 * i),
+                                                   i ? 0x80 : 0x8000),
+                                        8)
+                             : index;
+        bytes[i] = isa_lookup_bytes(e, run, size, own);
         bytes[i] = bytes[i] ? bytes[i] : gather(e, run, 8, index, 1);
     }
+    if (in_words)
+        return as_whole(e, bits == 8 ? bytes[0] : build(e, LLVMOr, bytes[0], bytes[1]), 16);
     return as_whole(e, interleave(e, bytes, bits / 8), bits);
 }
 
@@ -158,31 +188,37 @@ static Value to_stored(Emitter *e, guint index, JitcvType type)
                                             instruction->node->kind == KIND_F64 ? 64 : 32));
 }
 
-/* The s16 lanes that saturate to this instruction's u8, or NULL if it is not held in words. */
-static Value unpacked(Emitter *e, guint index)
+static gboolean limits_words(const Instruction *instruction)
+{
+    const Node *node = instruction->node;
+    return instruction->n_args && node->op == OP_SATURATE && node_is_integer(node->args[0]) &&
+           node->range.hi == 255 &&
+           (node->range.lo == 0 || node->args[0]->range.lo >= node->range.lo) &&
+           range_fits(node->args[0]->range, JITCV_S16);
+}
+
+Value emit_word(Emitter *e, guint index)
 {
     const Instruction *instruction = stage_instruction(e->stage, index);
-    const Node *node = instruction->node;
-    if (instruction->n_args && node->op == OP_SATURATE && node_is_integer(node->args[0]) &&
-        node->range.hi == 255 &&
-        (node->range.lo == 0 || node->args[0]->range.lo >= node->range.lo) &&
-        range_fits(node->args[0]->range, JITCV_S16))
-        index = instruction->args[0];
-    return e->bits[index] == 16 || node_is_uniform(node) ? get_whole(e, index, 16) : NULL;
+    return get_whole(e, limits_words(instruction) ? instruction->args[0] : index, 16);
+}
+
+Value join_words(const Emitter *e, Value even, Value odd)
+{
+    Value packed = isa_pack_pairs(e, even, odd);
+    return packed ? packed
+                  : interleave(e,
+                               (Value[]){narrow_saturating(e, even, JITCV_U8),
+                                         narrow_saturating(e, odd, JITCV_U8)},
+                               2);
 }
 
 /* Bytes that are held in words join in pairs, with no need to be packed one by one. */
 static Value join_pair(Emitter *e, guint even, guint odd)
 {
-    Value words[] = {unpacked(e, even), unpacked(e, odd)};
-    if (!words[0] || !words[1])
+    if (e->bits[even] == 8 && e->bits[odd] == 8)
         return interleave(e, (Value[]){get_whole(e, even, 8), get_whole(e, odd, 8)}, 2);
-    Value packed = isa_pack_pairs(e, words[0], words[1]);
-    return packed ? packed
-                  : as_whole(e,
-                             build(e, LLVMOr, get_whole(e, even, 16),
-                                   build_with(e, LLVMShl, get_whole(e, odd, 16), 8)),
-                             8);
+    return join_words(e, emit_word(e, even), emit_word(e, odd));
 }
 
 Value emit_groups(Emitter *e, guint operand)

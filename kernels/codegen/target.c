@@ -112,10 +112,32 @@ static gboolean can_compile(const Stage *stage)
     return TRUE;
 }
 
+gboolean stage_is_paired(const Stage *stage, const Target *target)
+{
+    if (target->isa < ISA_SSE2 || stage->kind == STAGE_REDUCE ||
+        (stage->periodic && stage->repeat == 3))
+        return FALSE;
+    for (guint i = 0; i < stage->operands->len; i++) {
+        const Operand *operand = stage_operand(stage, i);
+        if (operand->route != ROUTE_ROW &&
+            (operand->route != ROUTE_DIRECT || operand->type != JITCV_U8 || operand->stride != 1))
+            return FALSE;
+    }
+    g_autofree guint *bits = natural_bits(stage, FALSE);
+    guint widest = 8;
+    for (guint i = 0; i < stage->instructions->len; i++) {
+        if (!node_is_uniform(stage_instruction(stage, i)->node))
+            widest = MAX(widest, bits[i]);
+    }
+    return widest == 16;
+}
+
 static guint choose_lanes(const Stage *stage, const Target *target)
 {
-    g_autofree guint *bits = natural_bits(stage);
     const guint vector = target_vector_bits(target);
+    if (stage_is_paired(stage, target))
+        return vector / 8 * (stage->cost <= 24 ? 2 : 1);
+    g_autofree guint *bits = natural_bits(stage, FALSE);
     guint narrowest = 64;
     guint widest = 8;
     for (guint i = 0; i < stage->instructions->len; i++) {
@@ -129,14 +151,16 @@ static guint choose_lanes(const Stage *stage, const Target *target)
             narrowest = MIN(narrowest, stage_operand(stage, i)->stride * 8);
     /* Wider loops fill the narrowest values' registers and hide latency, until the widest values
      * spill and the compile slows. */
-    const guint registers = stage->cost > 600 ? 1 : stage->cost > 90 ? 2 : 4;
+    const guint registers = stage->cost > 300 || (widest == 16 && stage->cost > 60) ? 1
+                            : stage->cost > 90                                      ? 2
+                                                                                    : 4;
     guint lanes =
         MIN(vector / (narrowest == 24 || narrowest == 48 ? narrowest / 3
                                                          : 1U << (g_bit_storage(narrowest) - 1)),
             registers * vector / widest);
     if (stage->periodic && stage->repeat == 3)
         return 3 * MAX(lanes, 2);
-    if (lanes * widest <= vector && stage->cost <= 90)
+    if (lanes * widest <= vector && stage->cost <= 60)
         lanes *= 2;
     return MAX(lanes, 4);
 }

@@ -33,17 +33,26 @@ static gboolean gives_mask(const Node *node)
     return !node_is_uniform(node) && (is_comparison(node) || logical || node->op == OP_LANES);
 }
 
+gboolean looks_up_words(const Stage *stage, const Instruction *instruction, const guint *bits)
+{
+    const Operand *operand = stage_operand(stage, instruction->operand);
+    return table_is_bytewise(operand) && operand->table->size <= 16 &&
+           bits[instruction->args[0]] == 16 && operand->type != JITCV_S8;
+}
+
 static guint natural_whole_bits(const Stage *stage, const Instruction *instruction,
-                                const guint *bits)
+                                const guint *bits, gboolean paired)
 {
     const Node *node = instruction->node;
     const guint own = range_bits(node->range);
-    if (node_is_uniform(node) || node->op == OP_LANES || node->op == OP_LOOKUP)
-        return own;
+    if (node_is_uniform(node) || node->op == OP_LANES || node->op == OP_WRAP)
+        return node->op == OP_WRAP ? 16 : own;
+    if (node->op == OP_LOOKUP)
+        return looks_up_words(stage, instruction, bits) ? 16 : own;
     if (node->op == OP_READ) {
         const Operand *operand = stage_operand(stage, instruction->operand);
         const guint size = (guint)jitcv_type_size(operand->type);
-        return size == 1 && operand->stride % 2 == 0 && operand->stride ? 16 : 8 * size;
+        return size == 1 && (paired || operand->stride % 2 == 0) && operand->stride ? 16 : 8 * size;
     }
     Range all = node->range;
     guint given = node->op == OP_MULTIPLY || node->op == OP_SHIFT_RIGHT ? 16 : 8;
@@ -65,15 +74,23 @@ static guint natural_whole_bits(const Stage *stage, const Instruction *instructi
                                           : needed;
 }
 
-guint *natural_bits(const Stage *stage)
+guint *natural_bits(const Stage *stage, gboolean paired)
 {
     guint *bits = g_new(guint, stage->instructions->len);
     for (guint i = 0; i < stage->instructions->len; i++) {
         const Instruction *instruction = stage_instruction(stage, i);
         const Kind kind = instruction->node->kind;
-        bits[i] = kind == KIND_INTEGER ? natural_whole_bits(stage, instruction, bits)
+        bits[i] = kind == KIND_INTEGER ? natural_whole_bits(stage, instruction, bits, paired)
                   : kind == KIND_F32   ? 32
                                        : 64;
+    }
+    /* A sum that is only wrapped is never built in its own width. */
+    for (guint i = 0; i < stage->instructions->len; i++) {
+        const Instruction *instruction = stage_instruction(stage, i);
+        const Instruction *sum = stage_instruction(stage, instruction->args[0]);
+        if (instruction->n_args && instruction->node->op == OP_WRAP && sum->uses == 1 &&
+            is_modular(sum->node))
+            bits[instruction->args[0]] = 16;
     }
     return bits;
 }

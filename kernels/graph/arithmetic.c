@@ -132,6 +132,11 @@ const Node *cast_to(Graph *graph, const Node *a, JitcvType type)
     return saturate(graph, a, type_min(type), type_max(type));
 }
 
+const Node *wrap_to(Graph *graph, const Node *a, JitcvType type)
+{
+    return range_fits(a->range, type) ? a : unary_with(graph, OP_WRAP, (gint)type, a);
+}
+
 const Node *encode(Graph *graph, const Node *sample, WordFormat format)
 {
     if (sample->op == OP_DECODE && sample->detail == word_format(format))

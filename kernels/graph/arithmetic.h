@@ -32,6 +32,10 @@ const Node *saturate(Graph *graph, const Node *a, Real lo, Real hi);
 const Node *saturate_within(Graph *graph, const Node *a, Real lo, Real hi, Tolerance tolerance);
 const Node *cast_to(Graph *graph, const Node *a, JitcvType type);
 
+/* For a value that is known to fit 16 bits though its range does not show it, or is meant to wrap.
+ */
+const Node *wrap_to(Graph *graph, const Node *a, JitcvType type);
+
 /* The word that stores a sample. One that was only decoded keeps its word, so its plane is a copy.
  */
 const Node *encode(Graph *graph, const Node *sample, WordFormat format);

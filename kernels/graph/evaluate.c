@@ -95,7 +95,9 @@ static Real evaluate_signed_zero(const Node *node, const Real *args)
     case OP_BIT_AND:
         return (Real)((a < 0 ? (guint64)(gint64)a : (guint64)a) & (guint64)b);
     case OP_MULTIPLY_HIGH:
-        return (guint)a * (guint)b >> 16;
+        return floorl(a * b / 0x1p16L);
+    case OP_WRAP:
+        return a - floorl((a - type_min(type)) / 0x1p16L) * 0x1p16L;
     case OP_DISTANCE:
         return fabsl(a - b);
     case OP_ADD_LIMITED:
@@ -194,6 +196,7 @@ const char *op_name(Op op)
         [OP_LOOKUP] = "lookup",
         [OP_SHIFT_RIGHT] = "shift-right",
         [OP_BIT_AND] = "bit-and",
+        [OP_WRAP] = "wrap",
         [OP_MULTIPLY_HIGH] = "multiply-high",
         [OP_DISTANCE] = "distance",
         [OP_ADD_LIMITED] = "add-limited",

@@ -51,7 +51,8 @@ typedef enum {
     /* Integers alone. */
     OP_SHIFT_RIGHT,   /* floor(a / 2^detail) */
     OP_BIT_AND,       /* with a mask that is not negative */
-    OP_MULTIPLY_HIGH, /* floor(a * b / 2^16), of two u16 */
+    OP_WRAP,          /* into the 16-bit JitcvType in `detail` */
+    OP_MULTIPLY_HIGH, /* floor(a * b / 2^16), of two u16 or two s16 */
     OP_DISTANCE,      /* abs(a - b) */
     OP_ADD_LIMITED,   /* saturating to the JitcvType in `detail`, which holds both arguments */
     OP_SUBTRACT_LIMITED,

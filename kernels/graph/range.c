@@ -199,6 +199,8 @@ static Range exact_range(const Node *node, const Range *args)
         return word_format_of(node).swapped ? range_of_type(JITCV_U16) : corners(node, args);
     case OP_LOOKUP:
         return lookup(node->ref, a);
+    case OP_WRAP:
+        return range_fits(a, (JitcvType)node->detail) ? a : range_of_type((JitcvType)node->detail);
     case OP_BIT_AND:
         return (Range){0, b.hi, FALSE};
     default:

@@ -2,13 +2,11 @@
  * all of this form. */
 #include "graph/arithmetic.h"
 #include "graph/range.h"
-#include "plan/lower.h"
+#include "plan/linear.h"
 
 #include <math.h>
 
 enum {
-    MOST_TERMS = 12,
-    MOST_VISITS = 96,
     WORD_BITS = 16
 };
 
@@ -16,48 +14,6 @@ enum {
 enum {
     SHARED_FRACTION_BITS = 6
 };
-
-typedef struct {
-    const Node *samples[MOST_TERMS];
-    double weights[MOST_TERMS];
-    guint n_terms;
-    double bias;
-    guint visits;
-} Linear;
-
-static gboolean collect(Linear *sum, const Node *node, double weight)
-{
-    const Node *a = node->args[0];
-    const Node *b = node->args[1];
-    if (++sum->visits > MOST_VISITS || !isfinite(weight))
-        return FALSE;
-    if (node_is_constant(node)) {
-        sum->bias += weight * (double)node->value;
-        return isfinite(sum->bias);
-    }
-    const gboolean with_constant = b && node_is_constant(b);
-    if (node->op == OP_ADD && (with_constant || !node_is_integer(node)))
-        return collect(sum, a, weight) && collect(sum, b, weight);
-    if (node->op == OP_SUBTRACT && (node_is_constant(a) || !node_is_integer(node)))
-        return collect(sum, a, weight) && collect(sum, b, -weight);
-    if (node->op == OP_MULTIPLY && with_constant)
-        return collect(sum, a, weight * (double)b->value);
-    if (node->op == OP_DIVIDE && with_constant)
-        return collect(sum, a, weight / (double)b->value);
-    if (node->op == OP_TO_FLOAT && node->detail == JITCV_F32)
-        return collect(sum, a, weight);
-    if (!node_is_integer(node) || node_is_uniform(node))
-        return FALSE;
-    guint term = 0;
-    while (term < sum->n_terms && sum->samples[term] != node)
-        term++;
-    if (term == MOST_TERMS)
-        return FALSE;
-    sum->samples[term] = node;
-    sum->weights[term] += weight;
-    sum->n_terms = MAX(sum->n_terms, term + 1);
-    return TRUE;
-}
 
 const Node *fixed_point_sum(Graph *graph, const Node *const *terms, const gint *signs,
                             guint n_terms, Real bias, guint shift, Range range)
@@ -104,14 +60,14 @@ static const Node *try_fixed_point(Graph *graph, const Linear *sum, guint shift,
     const double unit = ldexp(1, (int)shift);
     Product products[MOST_TERMS];
     gint signs[MOST_TERMS];
-    double bias = sum->bias * unit;
+    double bias = (double)sum->bias->value * unit;
     double width = unit;
     double least = 0;
     double most = 0;
     for (guint i = 0; i < sum->n_terms; i++) {
         const Range own = sum->samples[i]->range;
         const double span = (double)(own.hi - MIN(own.lo, 0));
-        const double weight = sum->weights[i] * unit;
+        const double weight = (double)sum->weights[i]->value * unit;
         if (span > G_MAXUINT16)
             return NULL;
         products[i] = choose_product(fabs(weight), span);
@@ -154,24 +110,19 @@ static const Node *to_fixed_point(Graph *graph, const Linear *sum, const Node *r
     return result;
 }
 
-const Node *round_linear(Graph *graph, const Node *rounding)
+const Node *round_constant_sum(Graph *graph, const Linear *sum, const Node *rounding)
 {
-    Linear sum = {0};
-    const Node *value = rounding->args[0];
-    if (value->kind != KIND_F32 || !collect(&sum, value, 1) || sum.n_terms == 0)
+    Real magnitude = fabsl(sum->bias->value);
+    const Node *products = sum->bias;
+    for (guint i = 0; i < sum->n_terms; i++) {
+        magnitude += fabsl(sum->weights[i]->value) * range_magnitude(sum->samples[i]->range);
+        products = add(graph, products, multiply(graph, sum->samples[i], sum->weights[i]));
+    }
+    /* Merging the constants is safe while nothing large cancels. */
+    if (!(magnitude <= 0x1p17L))
         return NULL;
     /* One sample times a constant is cheap in f32, where ties go to even as users expect. */
-    const gboolean mixes = sum.n_terms > 1 || value->traits & (TRAIT_WINDOW | TRAIT_PHASED);
-    const Node *result = mixes ? to_fixed_point(graph, &sum, rounding) : NULL;
-    if (result)
-        return result;
-    /* Merging the constants is safe while nothing large cancels. */
-    double magnitude = fabs(sum.bias);
-    result = constant(graph, sum.bias);
-    for (guint i = 0; i < sum.n_terms; i++) {
-        magnitude += fabs(sum.weights[i]) * (double)range_magnitude(sum.samples[i]->range);
-        result = add(graph, result, scale_by(graph, sum.samples[i], sum.weights[i]));
-    }
-    return magnitude > 0x1p17 ? NULL
-                              : saturate(graph, result, rounding->range.lo, rounding->range.hi);
+    const gboolean mixes = sum->n_terms > 1 || rounding->traits & (TRAIT_WINDOW | TRAIT_PHASED);
+    const Node *result = mixes ? to_fixed_point(graph, sum, rounding) : NULL;
+    return result ? result : saturate(graph, products, rounding->range.lo, rounding->range.hi);
 }

@@ -3,12 +3,18 @@
 #include "graph/arithmetic.h"
 #include "graph/evaluate.h"
 #include "graph/range.h"
+#include "plan/linear.h"
 
 /* What looking up 256 bytes costs, in the units of node_cost(), with and without a fast way. */
 enum {
     FAST_TABLE_COST = 2,
     TABLE_COST = 16,
-    MOST_ENTRIES = 256
+    GATHER_COST = 36
+};
+
+/* A deeper table would take too long to fill on each change of a parameter. */
+enum {
+    MOST_ENTRIES = 1024
 };
 
 struct Lowerer {
@@ -62,7 +68,9 @@ guint node_cost(const Node *node)
     case OP_SQRT:
         return (node->detail ? 1 : 6) * registers;
     case OP_LOOKUP:
-        return TABLE_COST;
+        return ((const Table *)node->ref)->size <= 32                ? 3
+               : ((const Table *)node->ref)->size <= BYTE_TABLE_SIZE ? TABLE_COST
+                                                                     : GATHER_COST;
     case OP_TAPS:
         return (guint)MAX(((const Taps *)node->ref)->size[AXIS_X] *
                               ((const Taps *)node->ref)->size[AXIS_Y],
@@ -78,6 +86,11 @@ guint node_cost(const Node *node)
 static Origin *origin_of(const Lowerer *lowerer, const Node *node)
 {
     return g_hash_table_lookup(lowerer->origins, node);
+}
+
+static gboolean has_byte_index(const Origin *origin)
+{
+    return origin->index->range.hi - origin->index->range.lo < BYTE_TABLE_SIZE;
 }
 
 static Origin trace(const Lowerer *lowerer, const Node *node)
@@ -96,11 +109,12 @@ static Origin trace(const Lowerer *lowerer, const Node *node)
         origin.cost = MIN(origin.cost + arg->cost, G_MAXUINT16);
         origin.fractions |= arg->fractions;
     }
-    if (single)
-        return origin;
-    const gboolean small = node_is_integer(node) &&
-                           node->range.hi - node->range.lo < MOST_ENTRIES &&
+    const Real span = node->range.hi - node->range.lo;
+    const gboolean small = node_is_integer(node) && span < MOST_ENTRIES &&
                            range_bits(node->range) <= 32 && node->op != OP_LANES;
+    /* What follows a step down to 8 bits can use a byte table, whatever came before. */
+    if (single && !(small && span < BYTE_TABLE_SIZE && !has_byte_index(&origin)))
+        return origin;
     return (Origin){small ? node : NULL};
 }
 
@@ -110,6 +124,8 @@ static gboolean deserves_table(const Lowerer *lowerer, const Node *node, const O
     if (!origin->index || origin->index == node || !node_is_integer(node) ||
         range_bits(node->range) > 64)
         return FALSE;
+    if (!has_byte_index(origin))
+        return origin->cost > GATHER_COST;
     const guint table_cost = lowerer->lowering == LOWERING_TABLES ? FAST_TABLE_COST : TABLE_COST;
     return (origin->fractions && !origin->settable) ||
            origin->cost > table_cost * range_bits(node->range) / 8;
@@ -128,6 +144,22 @@ static Table make_table(const Lowerer *lowerer, const Node *root, const Node *in
     const Node *placeholder = graph_node(graph, &model);
     return (Table){(gsize)(range.hi - range.lo) + 1, NULL,
                    graph_substitute(graph, root, index, placeholder), placeholder};
+}
+
+static const Node *lower_to_curve(Graph *graph, Table table, const Node *index, const Real *entries)
+{
+    const Node *word = table.function;
+    const Node *rounding = word->op == OP_ENCODE ? word->args[0] : word;
+    const Node *curve = NULL;
+    if (rounding->op == OP_SATURATE && index->range.hi == (Real)table.size - 1) {
+        Real values[MOST_ENTRIES];
+        table.function = rounding->args[0];
+        evaluate_table(&table, NULL, values);
+        curve = fit_curve(graph, index, values, rounding);
+    }
+    if (!curve)
+        return look_up(graph, index, entries, table.size);
+    return word == rounding ? curve : unary_with(graph, OP_ENCODE, word->detail, curve);
 }
 
 static const Node *lower_to_table(Lowerer *lowerer, const Node *node, const Origin *origin)
@@ -149,6 +181,8 @@ static const Node *lower_to_table(Lowerer *lowerer, const Node *node, const Orig
         evaluate_table(&table, NULL, entries);
         g_hash_table_insert(lowerer->entries, (gpointer)table.function, entries);
     }
+    if (table.size > BYTE_TABLE_SIZE)
+        return lower_to_curve(graph, table, offset_by(graph, index, -range.lo), entries);
     return tabulate(graph, index, entries + (gsize)(index->range.lo - range.lo),
                     lowerer->lowering == LOWERING_TABLES);
 }
@@ -190,6 +224,17 @@ static const Node *drop_inner_limits(Graph *graph, const Node *node)
     const Node *wider = binary(graph, scaled->op, inner->args[0], scaled->args[1]);
     return range_bits(wider->range) > 16 ? node
                                          : saturate(graph, wider, node->range.lo, node->range.hi);
+}
+
+static const Node *round_linear(Graph *graph, const Node *rounding)
+{
+    Linear sum;
+    if (rounding->args[0]->kind != KIND_F32 || !linear_collect(graph, rounding->args[0], &sum))
+        return NULL;
+    gboolean fixed = node_is_constant(sum.bias);
+    for (guint i = 0; i < sum.n_terms; i++)
+        fixed = fixed && node_is_constant(sum.weights[i]);
+    return (fixed ? round_constant_sum : round_ramp)(graph, &sum, rounding);
 }
 
 static const Node *lower_node(Graph *graph, const Node *node)

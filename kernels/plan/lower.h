@@ -19,11 +19,6 @@ guint node_cost(const Node *node);
 /* tabulate.c: an exact form of the integers `entries`, by `index` from its lowest value up. */
 const Node *tabulate(Graph *graph, const Node *index, const Real *entries, gboolean fast_tables);
 
-/* fixed.c: a rounding of a weighted sum of integers, in 16-bit lanes or as one chain of products.
- * NULL if it is no such sum. */
-const Node *round_linear(Graph *graph, const Node *rounding);
-
-/* floor((terms + bias) / 2^shift), limited to `range`, in sums no wider than the terms' span needs.
- * `signs` tells which terms are subtracted. The bias joins before the last term. */
-const Node *fixed_point_sum(Graph *graph, const Node *const *terms, const gint *signs,
-                            guint n_terms, Real bias, guint shift, Range range);
+/* curve.c: a rounding of a smooth function of one sample of up to 10 bits, as cubic pieces in
+ * 16-bit lanes, or NULL. `values` are the function's before rounding, by `index` from zero up. */
+const Node *fit_curve(Graph *graph, const Node *index, const Real *values, const Node *rounding);

@@ -2,6 +2,7 @@
  * form is searched for and checked against every entry. */
 #include "graph/arithmetic.h"
 #include "graph/range.h"
+#include "plan/linear.h"
 #include "plan/lower.h"
 
 #include <math.h>
