@@ -3,6 +3,7 @@
 #include "catalog.h"
 
 #include <jitcv/stream.h>
+#include <locale.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -104,20 +105,27 @@ static gboolean inspect(const Options *options, const char *text, gssize length,
     return TRUE;
 }
 
+static gboolean refuse(const char *reason, GError **error)
+{
+    g_set_error_literal(error, JITCV_ERROR, JITCV_ERROR_ARGUMENT, reason);
+    return FALSE;
+}
+
 static gboolean run(const Options *options, int argc, char **argv, GError **error)
 {
     g_autofree char *text = NULL;
     gsize length = 0;
-    if (argc > (options->location ? 1 : 2)) {
-        g_set_error_literal(error, JITCV_ERROR, JITCV_ERROR_ARGUMENT,
-                            "give one chain, in quotes if it has spaces");
-        return FALSE;
-    }
+    if (argc > (options->location ? 1 : 2))
+        return refuse("give one chain, in quotes if it has spaces", error);
+    if (options->ir && options->assembly)
+        return refuse("give --ir or --asm, not both", error);
     if (options->location)
         return g_file_get_contents(options->location, &text, &length, error) &&
                inspect(options, text, (gssize)length, error);
     if (argc == 2)
         return inspect(options, argv[1], -1, error);
+    if (options->ir || options->assembly || options->format || options->output)
+        return refuse("give a chain, or --location and a file", error);
     text = describe_kernels(options->markdown);
     fputs(text, stdout);
     return TRUE;
@@ -126,6 +134,7 @@ static gboolean run(const Options *options, int argc, char **argv, GError **erro
 int main(int argc, char **argv)
 {
     static Options options;
+    setlocale(LC_CTYPE, ""); /* or GLib's help has question marks for punctuation */
     const GOptionEntry entries[] = {
         {"format", 'f', 0, G_OPTION_ARG_STRING, &options.format,
          "The input: a video format (default RGB), or TYPE[:CHANNELS[:nchw]]", "FORMAT"},
