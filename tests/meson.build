@@ -46,4 +46,5 @@ host_env = environment(test_variables + host_variables)
 subdir('engine')
 if get_option('gstreamer')
   subdir('docs')
+  subdir('pipelines')
 endif
