@@ -47,4 +47,5 @@ subdir('engine')
 if get_option('gstreamer')
   subdir('docs')
   subdir('pipelines')
+  subdir('elements')
 endif
