@@ -18,13 +18,13 @@ git -C "$root" show HEAD:pipelines/library/matrix.c >example.c
 unset "${!GST_@}" "${!JITCV_@}" LD_LIBRARY_PATH PKG_CONFIG_PATH
 export XDG_CACHE_HOME=$work/cache # keeps GStreamer's registry of these installs out of the user's
 
-# usage: use_install PREFIX
+# usage: use_install PATTERN, which the folder of the plugin that is found must start with
 use_install() {
     local flags
     gst-inspect-1.0 jitcv | grep -E "^ *Filename +$1/"
     gst-launch-1.0 -q filesrc location="$clip" ! decodebin ! \
         jitcvstitch kernels="scale(2),clamp(0,255)" ! videoconvert ! fakesink
-    jitcv-inspect 'scale(2),clamp(0,255)' --format I420
+    jitcv-inspect 'scale(2),clamp(0,255)' --format GRAY8
     read -ra flags < <(pkg-config --cflags --libs jitcv)
     cc example.c "${flags[@]}" -o example
     ./example
@@ -41,7 +41,7 @@ check_packages() (
     trap '"${as_root[@]}" dpkg --purge "${packages[@]}"' EXIT
     for package in "${packages[@]}"; do files+=(debs/"$package"_*.deb); done
     "${as_root[@]}" dpkg --install "${files[@]}"
-    use_install /usr/lib
+    use_install '(/usr)?/lib'
 )
 
 check_clone() (
