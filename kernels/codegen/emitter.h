@@ -16,13 +16,12 @@ typedef struct {
     Value mask;
 } Forms;
 
-typedef struct {
+typedef struct Emitter Emitter;
+struct Emitter {
     const Target *target;
     const Stage *stage;
     guint lanes;
     guint first_lane; /* of this copy of the body */
-    gboolean paired;  /* the two copies take the even and the odd bytes instead */
-    guint member;     /* which of those this one is */
     LLVMContextRef context;
     LLVMModuleRef module;
     LLVMBuilderRef builder;
@@ -34,7 +33,12 @@ typedef struct {
     Value *pointers; /* to each operand's row */
     Forms *forms;
     guint *bits;
-} Emitter;
+
+    /* In a paired stage one emitter makes the bytes, and has two halves that make the words. */
+    Emitter *halves;
+    Emitter *bytes;
+    guint member; /* 0 for the half with the even lanes */
+};
 
 guint target_vector_bits(const Target *target);
 
@@ -98,8 +102,7 @@ Value interleave(const Emitter *e, const Value *members, guint k);
 
 /* values.c */
 gboolean looks_up_words(const Stage *stage, const Instruction *instruction, const guint *bits);
-guint *natural_bits(const Stage *stage,
-                    gboolean paired); /* the lanes that each instruction is cheapest in */
+guint *natural_bits(const Stage *stage); /* the lanes that each instruction is cheapest in */
 Value get_whole(Emitter *e, guint index, guint bits);
 Value get_fraction(Emitter *e, guint index, guint bits);
 Value get_mask(Emitter *e, guint index);
@@ -122,6 +125,7 @@ Value emit_elementary(Emitter *e, const Instruction *instruction, Value a, Value
 
 /* memory.c */
 Value emit_read(Emitter *e, const Instruction *instruction, guint bits);
+Value emit_shared_half(const Emitter *e, const Instruction *instruction); /* or NULL */
 Value emit_taps(Emitter *e, const Instruction *instruction, guint bits);
 Value emit_lookup(Emitter *e, const Instruction *instruction);
 Value emit_word(Emitter *e, guint index); /* s16 lanes that saturate to its u8 */

@@ -111,6 +111,8 @@ Value emit_whole(Emitter *e, const Instruction *instruction, guint bits)
                           MIN((guint)node->detail, bits - 1));
     case OP_BIT_AND:
         return build(e, LLVMAnd, a, b);
+    case OP_BIT_XOR:
+        return build(e, LLVMXor, a, b);
     case OP_MULTIPLY_HIGH:
         return multiply_high(e, a, b, is_signed);
     case OP_WRAP:
@@ -133,7 +135,7 @@ static Value emit_lanes(const Emitter *e, guint chosen)
     for (guint i = 0; i < e->lanes; i++)
         lanes[i] = LLVMConstInt(
             whole_type(e, 1),
-            chosen >> (e->paired ? 2 * i + e->member : e->first_lane + i) % e->stage->repeat & 1,
+            chosen >> (e->first_lane + (e->bytes ? 2 * i + e->member : i)) % e->stage->repeat & 1,
             FALSE);
     return LLVMConstVector(lanes, e->lanes);
 }

@@ -82,10 +82,18 @@ static void emit_body(Emitter *e, const RowLoop *loop, GArray *stores, Accumulat
         totals[i].running =
             add_phi(e, accumulator_begin(e, stage_sink(stage, i / loop->copies)), e->row);
     for (guint copy = 0; copy < loop->copies; copy++) {
-        memset(e->forms, 0, stage->instructions->len * sizeof(Forms));
-        e->member = copy;
-        e->first_lane = e->paired ? 0 : copy * e->lanes;
-        e->x = e->first_lane ? build_with(e, LLVMAdd, x, e->first_lane) : x;
+        memset(e->forms, 0, 3 * (gsize)stage->instructions->len * sizeof(Forms));
+        e->first_lane = copy * e->lanes;
+        e->x = copy ? build_with(e, LLVMAdd, x, e->first_lane) : x;
+        for (guint member = 0; e->halves && member < 2; member++) {
+            Emitter *half = &e->halves[member];
+            *half = *e;
+            half->lanes /= 2;
+            half->forms += (gsize)(member + 1) * stage->instructions->len;
+            half->halves = NULL;
+            half->bytes = e;
+            half->member = member;
+        }
         emit_instructions(e);
         add_stores(e, stores);
         for (guint i = copy; i < n_totals; i += loop->copies)
@@ -170,22 +178,21 @@ void emit_loop(LLVMModuleRef module, const char *name, const Target *target, con
 {
     LLVMContextRef context = LLVMGetModuleContext(module);
     g_autofree Value *pointers = g_new0(Value, stage->operands->len + 1);
-    g_autofree Forms *forms = g_new0(Forms, stage->instructions->len);
-    const gboolean paired = stage_is_paired(stage, target);
-    g_autofree guint *bits = natural_bits(stage, paired);
-    const guint copies = paired ? 2 : lanes % 3 == 0 ? 3 : 1;
+    g_autofree Forms *forms = g_new0(Forms, 3 * (gsize)stage->instructions->len);
+    Emitter halves[2];
+    g_autofree guint *bits = natural_bits(stage);
+    const guint copies = lanes % 3 == 0 ? 3 : 1;
     Emitter emitter = {target,
                        stage,
                        lanes / copies,
-                       0,
-                       paired,
                        0,
                        context,
                        module,
                        LLVMCreateBuilderInContext(context),
                        .pointers = pointers,
                        .forms = forms,
-                       .bits = bits};
+                       .bits = bits,
+                       .halves = stage_is_paired(stage, target) ? halves : NULL};
     Emitter *e = &emitter;
     begin_function(e, name);
     RowLoop loop = {copies, .body = add_block(e, "body"), .finish = add_block(e, "finish")};

@@ -44,6 +44,28 @@ static Value group_address(const Emitter *e, Value row, guint stride)
     return address(e, row, build(e, LLVMMul, e->x, index_constant(e, stride)));
 }
 
+/* Four pixels of three bytes lie within one block, so one shuffle takes a member out to 32 bits. */
+static Value widen_third(const Emitter *e, Value groups, gint64 offset, guint member)
+{
+    enum {
+        BLOCK = 16,
+        PIXELS = 4,
+        SLACK = BLOCK - 3 * PIXELS
+    };
+    const guint n = e->lanes / PIXELS;
+    g_autofree Value *blocks = g_new(Value, n);
+    g_autofree guint *indices = g_new(guint, (gsize)n * BLOCK);
+    /* Every other block starts early, so that the last one ends with the groups. */
+    for (guint i = 0; i < n; i++)
+        blocks[i] = load(e, LLVMVectorType(whole_type(e, 8), BLOCK), groups,
+                         offset + 3 * PIXELS * i - i % 2 * SLACK);
+    for (guint i = 0; i < n * BLOCK; i++)
+        indices[i] =
+            i % 4 ? n * BLOCK : i - i % BLOCK + i / BLOCK % 2 * SLACK + i % BLOCK / 4 * 3 + member;
+    return as_whole(
+        e, shuffle(e, isa_opaque(e, concatenate(e, blocks, n)), NULL, indices, n * BLOCK), 32);
+}
+
 static Value read_samples(const Emitter *e, const Operand *operand, Value row, gint offset,
                           guint bits)
 {
@@ -56,6 +78,9 @@ static Value read_samples(const Emitter *e, const Operand *operand, Value row, g
     if (k > MOST_SHUFFLED)
         words =
             gather(e, address(e, groups, index_constant(e, offset)), size, NULL, operand->stride);
+    else if (k == 3 && operand->type == JITCV_U8 && bits >= 32 && e->lanes >= 8 &&
+             e->target->isa >= ISA_SSE4)
+        words = widen_third(e, groups, offset - within, (guint)within);
     else
         words = deinterleave(
             e, load(e, LLVMVectorType(whole_type(e, size), k * e->lanes), groups, offset - within),
@@ -74,19 +99,23 @@ static gboolean reads_beside(const Stage *stage, guint operand)
     return FALSE;
 }
 
+/* Where a row is read to both sides, one load serves a pair's left and centre, and one its right.
+ */
+Value emit_shared_half(const Emitter *e, const Instruction *instruction)
+{
+    if (!reads_beside(e->stage, instruction->operand))
+        return NULL;
+    const gint byte = instruction->offset + (gint)e->member;
+    const gint start = (byte - 1) | 1;
+    Value row = group_address(e, e->pointers[instruction->operand], 1);
+    return deinterleave(e, load(e, LLVMVectorType(whole_type(e, 8), 2 * e->lanes), row, start), 2,
+                        (guint)(byte - start), 16, FALSE);
+}
+
 Value emit_read(Emitter *e, const Instruction *instruction, guint bits)
 {
     const Operand *operand = stage_operand(e->stage, instruction->operand);
     Value row = e->pointers[instruction->operand];
-    if (e->paired && operand->route == ROUTE_DIRECT) {
-        /* Where a row has margins, one load serves neighbours on both sides of a pair. */
-        const gint byte = instruction->offset + (gint)e->member;
-        const gint start =
-            reads_beside(e->stage, instruction->operand) ? (byte - 1) | 1 : instruction->offset;
-        Value pairs = load(e, LLVMVectorType(whole_type(e, 8), 2 * e->lanes),
-                           group_address(e, row, 1), start);
-        return deinterleave(e, pairs, 2, (guint)(byte - start), 16, FALSE);
-    }
     if (operand->route != ROUTE_ROW)
         return read_samples(e, operand, row, instruction->offset, bits);
     LLVMBasicBlockRef resume = hoist_to(e, e->row);

@@ -6,25 +6,8 @@
 #include <stddef.h>
 #include <string.h>
 
-static void add_paired_stores(Emitter *e, GArray *stores)
-{
-    for (guint i = 0; i < e->stage->sinks->len; i++) {
-        const Sink *sink = stage_sink(e->stage, i);
-        const Store part = {emit_word(e, sink->instruction), sink->operand, 0};
-        if (e->member == 0)
-            g_array_append_val(stores, part);
-        else
-            g_array_index(stores, Store, i).value =
-                join_words(e, g_array_index(stores, Store, i).value, part.value);
-    }
-}
-
 void add_stores(Emitter *e, GArray *stores)
 {
-    if (e->paired) {
-        add_paired_stores(e, stores);
-        return;
-    }
     for (guint i = 0; i < e->stage->operands->len; i++) {
         const Operand *operand = stage_operand(e->stage, i);
         Value groups = operand->writes ? emit_groups(e, i) : NULL;

@@ -7,7 +7,8 @@
 enum {
     MOST_STAGE_COST = 120000,
     MOST_PLAN_COST = 240000,
-    MOST_SHUFFLED_SAMPLES = 64
+    MOST_SHUFFLED_SAMPLES = 64,
+    MOST_PAIRED_COST = 300
 };
 
 #define X86 "x86_64-unknown-linux-gnu"
@@ -114,16 +115,16 @@ static gboolean can_compile(const Stage *stage)
 
 gboolean stage_is_paired(const Stage *stage, const Target *target)
 {
-    if (target->isa < ISA_SSE2 || stage->kind == STAGE_REDUCE ||
-        (stage->periodic && stage->repeat == 3))
+    if (target->isa < ISA_SSE2 || stage->kind == STAGE_REDUCE || stage->cost > MOST_PAIRED_COST)
         return FALSE;
     for (guint i = 0; i < stage->operands->len; i++) {
         const Operand *operand = stage_operand(stage, i);
         if (operand->route != ROUTE_ROW &&
+            !(operand->table && table_is_bytewise(operand) && type_bits(operand->type) == 8) &&
             (operand->route != ROUTE_DIRECT || operand->type != JITCV_U8 || operand->stride != 1))
             return FALSE;
     }
-    g_autofree guint *bits = natural_bits(stage, FALSE);
+    g_autofree guint *bits = natural_bits(stage);
     guint widest = 8;
     for (guint i = 0; i < stage->instructions->len; i++) {
         if (!node_is_uniform(stage_instruction(stage, i)->node))
@@ -136,8 +137,8 @@ static guint choose_lanes(const Stage *stage, const Target *target)
 {
     const guint vector = target_vector_bits(target);
     if (stage_is_paired(stage, target))
-        return vector / 8 * (stage->cost <= 24 ? 2 : 1);
-    g_autofree guint *bits = natural_bits(stage, FALSE);
+        return vector / 8 * (stage->periodic && stage->repeat == 3 ? 3 : stage->cost <= 24 ? 2 : 1);
+    g_autofree guint *bits = natural_bits(stage);
     guint narrowest = 64;
     guint widest = 8;
     for (guint i = 0; i < stage->instructions->len; i++) {

@@ -41,7 +41,7 @@ gboolean looks_up_words(const Stage *stage, const Instruction *instruction, cons
 }
 
 static guint natural_whole_bits(const Stage *stage, const Instruction *instruction,
-                                const guint *bits, gboolean paired)
+                                const guint *bits)
 {
     const Node *node = instruction->node;
     const guint own = range_bits(node->range);
@@ -52,10 +52,13 @@ static guint natural_whole_bits(const Stage *stage, const Instruction *instructi
     if (node->op == OP_READ) {
         const Operand *operand = stage_operand(stage, instruction->operand);
         const guint size = (guint)jitcv_type_size(operand->type);
-        return size == 1 && (paired || operand->stride % 2 == 0) && operand->stride ? 16 : 8 * size;
+        return size == 1 && operand->stride % 2 == 0 && operand->stride ? 16 : 8 * size;
     }
     Range all = node->range;
-    guint given = node->op == OP_MULTIPLY || node->op == OP_SHIFT_RIGHT ? 16 : 8;
+    /* A choice between uniforms is made where its condition is. */
+    const gboolean chooses =
+        node->op == OP_SELECT && node_is_uniform(node->args[1]) && node_is_uniform(node->args[2]);
+    guint given = chooses ? bits[instruction->args[0]] : node->op == OP_MULTIPLY ? 16 : 8;
     for (guint i = node->op == OP_SELECT ? 1 : 0; i < instruction->n_args; i++) {
         if (!node_is_integer(node->args[i]))
             return is_comparison(node) ? 8 : MAX(own, 16);
@@ -74,13 +77,13 @@ static guint natural_whole_bits(const Stage *stage, const Instruction *instructi
                                           : needed;
 }
 
-guint *natural_bits(const Stage *stage, gboolean paired)
+guint *natural_bits(const Stage *stage)
 {
     guint *bits = g_new(guint, stage->instructions->len);
     for (guint i = 0; i < stage->instructions->len; i++) {
         const Instruction *instruction = stage_instruction(stage, i);
         const Kind kind = instruction->node->kind;
-        bits[i] = kind == KIND_INTEGER ? natural_whole_bits(stage, instruction, bits, paired)
+        bits[i] = kind == KIND_INTEGER ? natural_whole_bits(stage, instruction, bits)
                   : kind == KIND_F32   ? 32
                                        : 64;
     }
@@ -115,6 +118,27 @@ static Value convert_whole(const Emitter *e, Value vector, Range range, guint bi
     return resize_whole(e, vector, bits, range.lo < 0);
 }
 
+static Value take_half(const Emitter *e, guint index)
+{
+    const Instruction *instruction = stage_instruction(e->stage, index);
+    Value beside = instruction->node->op == OP_READ ? emit_shared_half(e, instruction) : NULL;
+    return beside ? beside
+                  : deinterleave(e, get_whole(e->bytes, index, 8), 2, e->member, 16,
+                                 instruction->node->range.lo < 0);
+}
+
+static Value join_halves(const Emitter *e, guint index)
+{
+    const gboolean fits = range_fits(stage_instruction(e->stage, index)->node->range, JITCV_U8);
+    Value words[2];
+    for (guint member = 0; member < 2; member++) {
+        Emitter *half = &e->halves[member];
+        LLVMValueRef word = fits ? emit_word(half, index) : get_whole(half, index, 16);
+        words[member] = fits ? word : build_with(e, LLVMAnd, word, 0xFF);
+    }
+    return join_words(e, words[0], words[1]);
+}
+
 static Value build_whole(Emitter *e, guint index, guint bits)
 {
     const Instruction *instruction = stage_instruction(e->stage, index);
@@ -124,13 +148,20 @@ static Value build_whole(Emitter *e, guint index, guint bits)
         return splat_whole(e, e->lanes, bits, node->value);
     if (node_is_uniform(node))
         return read_slot(e, instruction, whole_type(e, bits), offsetof(Slot, whole));
+    if (e->bytes && natural == 8 && node->op != OP_LANES)
+        return resize_whole(e, take_half(e, index), bits, node->range.lo < 0);
+    if (e->halves && natural == 16 && bits == 8)
+        return join_halves(e, index);
     if (gives_mask(node))
         return resize_whole(e, get_mask(e, index), bits, FALSE);
     if (node->op == OP_READ)
         return convert_whole(e, emit_read(e, instruction, bits), node->range, bits);
     if (node->op == OP_SATURATE && bits < natural && bits >= range_bits(node->range))
         return emit_whole(e, instruction, bits);
-    if (bits == natural || (is_modular(node) && bits < natural && bits >= 16))
+    /* A sample is best widened as it is read, rather than again after a step or two. */
+    const gboolean widens = bits == 32 && is_modular(node) && node->size == 2 &&
+                            node->op != OP_MULTIPLY && instruction->uses == 1;
+    if (widens || bits == natural || (is_modular(node) && bits < natural && bits >= 16))
         return emit_whole(e, instruction, bits);
     const guint from = is_modular(node) && bits < natural ? 16 : natural;
     return convert_whole(e, get_whole(e, index, from), node->range, bits);
@@ -174,10 +205,12 @@ Value get_mask(Emitter *e, guint index)
 {
     const Instruction *instruction = stage_instruction(e->stage, index);
     Value *form = &e->forms[index].mask;
-    if (!*form && gives_mask(instruction->node)) {
+    const guint bits = e->bytes ? 16 : e->halves ? 8 : e->bits[index];
+    if (!*form && gives_mask(instruction->node) &&
+        (bits == e->bits[index] || instruction->node->op == OP_LANES)) {
         *form = emit_mask(e, instruction);
     } else if (!*form) {
-        Value number = get_whole(e, index, e->bits[index]);
+        Value number = get_whole(e, index, bits);
         *form = compare_whole(e, LLVMIntNE, number, like(e, number, 0));
     }
     return *form;

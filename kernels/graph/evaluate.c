@@ -94,6 +94,8 @@ static Real evaluate_signed_zero(const Node *node, const Real *args)
         return floorl(ldexpl(a, -node->detail));
     case OP_BIT_AND:
         return (Real)((a < 0 ? (guint64)(gint64)a : (guint64)a) & (guint64)b);
+    case OP_BIT_XOR:
+        return (Real)((guint64)a ^ (guint64)b);
     case OP_MULTIPLY_HIGH:
         return floorl(a * b / 0x1p16L);
     case OP_WRAP:
@@ -196,6 +198,7 @@ const char *op_name(Op op)
         [OP_LOOKUP] = "lookup",
         [OP_SHIFT_RIGHT] = "shift-right",
         [OP_BIT_AND] = "bit-and",
+        [OP_BIT_XOR] = "bit-xor",
         [OP_WRAP] = "wrap",
         [OP_MULTIPLY_HIGH] = "multiply-high",
         [OP_DISTANCE] = "distance",

@@ -51,6 +51,7 @@ typedef enum {
     /* Integers alone. */
     OP_SHIFT_RIGHT,   /* floor(a / 2^detail) */
     OP_BIT_AND,       /* with a mask that is not negative */
+    OP_BIT_XOR,       /* of two that are not negative */
     OP_WRAP,          /* into the 16-bit JitcvType in `detail` */
     OP_MULTIPLY_HIGH, /* floor(a * b / 2^16), of two u16 or two s16 */
     OP_DISTANCE,      /* abs(a - b) */

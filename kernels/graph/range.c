@@ -201,6 +201,8 @@ static Range exact_range(const Node *node, const Range *args)
         return lookup(node->ref, a);
     case OP_WRAP:
         return range_fits(a, (JitcvType)node->detail) ? a : range_of_type((JitcvType)node->detail);
+    case OP_BIT_XOR:
+        return (Range){0, ldexpl(1, (int)g_bit_storage((gulong)MAX(a.hi, b.hi))) - 1, FALSE};
     case OP_BIT_AND:
         return (Range){0, b.hi, FALSE};
     default:

@@ -69,8 +69,11 @@ static gboolean find_constant(const Curve *curve, gint start, gint n, gint lengt
     Real most = G_MAXUINT16;
     for (gint i = 0; i < n; i++) {
         gint64 sum = 0;
-        for (gint k = DEGREE; k > 0; k--)
+        for (gint k = DEGREE; k > 0; k--) {
+            if (ABS(sum + terms[k]) > G_MAXINT16)
+                return FALSE;
             sum = (gint64)floor((double)(sum + terms[k]) * place(i, length) / 0x1p16);
+        }
         const Real lowest = ceill(curve->values[start + i] - 0.5L - curve->tolerance);
         const Real highest = floorl(curve->values[start + i] + 0.5L + curve->tolerance);
         least = MAX(least, (lowest <= curve->range.lo ? 0 : MIN(lowest, curve->range.hi) * unit) -
@@ -88,7 +91,7 @@ static gboolean add_piece(Curve *curve, gint start, gint length)
 {
     enum {
         NUDGES = 27,
-        LARGEST_TERM = 16000
+        LARGEST_TERM = G_MAXINT16 - DEGREE
     };
     const gint n = MIN(length, curve->n_values - start);
     double exact[DEGREE + 1] = {0};
@@ -148,7 +151,7 @@ const Node *fit_curve(Graph *graph, const Node *index, const Real *values, const
     const Node *t = offset_by(graph, along, -0x8000);
     const Node *sum = look_up(graph, piece, curve.terms[DEGREE], curve.n_pieces);
     for (gint k = DEGREE; k-- > 0;)
-        sum = add(graph, binary(graph, OP_MULTIPLY_HIGH, sum, t),
+        sum = add(graph, binary(graph, OP_MULTIPLY_HIGH, wrap_to(graph, sum, JITCV_S16), t),
                   look_up(graph, piece, curve.terms[k], curve.n_pieces));
     const Node *whole =
         unary_with(graph, OP_SHIFT_RIGHT, FRACTION_BITS, wrap_to(graph, sum, JITCV_U16));

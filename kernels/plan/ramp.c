@@ -16,18 +16,18 @@ static const Node *between(Graph *graph, const Node *node, Real lo, Real hi)
     return limit(graph, node, constant(graph, lo), constant(graph, hi));
 }
 
-/* For x from 0 to `span`, and results from 0 to `top`. Beyond those it is only monotonic. */
-static const Node *ramp(Graph *graph, const Node *x, Real span, const Node *weight,
-                        const Node *bias, Real top)
+/* For x from 0 up. It is right for results from 0 to `top`, and at or past the limit for others. */
+static const Node *ramp(Graph *graph, const Node *x, const Node *weight, const Node *bias, Real top)
 {
     const Real unit = 1 << FRACTION_BITS;
+    const Real span = (1U << g_bit_storage((gulong)x->range.hi)) - 1;
     /* A falling ramp is a rising one from the other end. */
     const Node *falls = binary(graph, OP_LESS, weight, constant(graph, 0));
     bias =
         between(graph, choose(graph, falls, add(graph, bias, scale_by(graph, weight, span)), bias),
                 -0x1p48L, 0x1p48L);
     weight = binary(graph, OP_MAX, unary(graph, OP_ABS, weight), constant(graph, 0x1p-40L));
-    x = binary(graph, OP_DISTANCE, x, scale_by(graph, falls, span));
+    x = binary(graph, OP_BIT_XOR, x, scale_by(graph, falls, span));
 
     const Node *start = saturate(
         graph, unary(graph, OP_FLOOR, ratio(graph, scale_by(graph, bias, -1), weight)), 0, span);
@@ -89,8 +89,7 @@ const Node *round_ramp(Graph *graph, const Linear *sum, const Node *rounding)
     const Node *weight = between(graph, sum->weights[steered], -0x1p30L, 0x1p30L);
     const Node *bias =
         add(graph, offset_by(graph, sum->bias, -lo), scale_by(graph, weight, origin));
-    const Node *rounded = offset_by(
-        graph, ramp(graph, offset_by(graph, x, -origin), x->range.hi - origin, weight, bias, top),
-        lo);
+    const Node *rounded =
+        offset_by(graph, ramp(graph, offset_by(graph, x, -origin), weight, bias, top), lo);
     return saturate(graph, add(graph, whole, rounded), rounding->range.lo, rounding->range.hi);
 }
