@@ -7,6 +7,9 @@
 #include "combine-pad.h"
 #include "run/runner.h"
 
+#define PAD_PATIENCE (2 * G_TIME_SPAN_SECOND)
+#define PAD_POLL (5 * G_TIME_SPAN_MILLISECOND)
+
 struct _GstJitcvCombine {
     GstAggregator parent;
     GstJitcvRunner runner;
@@ -16,6 +19,7 @@ struct _GstJitcvCombine {
     gboolean has_frames; /* negotiation waits for this, since it needs each frame's own caps */
     gboolean reconfigure;
     GstClockTime latency;
+    GTimeSpan waited; /* for pads that the chain reads to be requested */
 };
 
 G_DEFINE_TYPE_WITH_CODE(GstJitcvCombine, gst_jitcv_combine, GST_TYPE_AGGREGATOR,
@@ -59,6 +63,25 @@ static gboolean follow_inputs(GstJitcvCombine *self, GstClockTime time, gboolean
         ready = ready && timeout && held->buffer != NULL;
     }
     return ready;
+}
+
+/* decodebin and demuxers link one pad after another, while the first already carries frames. */
+static gboolean awaits_pads(GstJitcvCombine *self)
+{
+    if (self->runner.route != NULL)
+        return FALSE;
+    g_autoptr(GstJitcvRecipe) recipe = gst_jitcv_settings_get_recipe(&self->runner.settings);
+    GST_OBJECT_LOCK(self);
+    guint missing = jitcv_chain_inputs_read(recipe->chain);
+    for (const GList *link = GST_ELEMENT(self)->sinkpads; link != NULL; link = link->next)
+        missing &= ~(1U << GST_JITCV_COMBINE_PAD(link->data)->index);
+    GST_OBJECT_UNLOCK(self);
+    if (missing == 0 || self->waited >= PAD_PATIENCE)
+        return FALSE;
+    /* GstAggregator has no timed wait without a clock. Short sleeps let it flush and stop. */
+    g_usleep(PAD_POLL);
+    self->waited += PAD_POLL;
+    return TRUE;
 }
 
 static GstFlowReturn renegotiate(GstJitcvCombine *self)
@@ -112,6 +135,8 @@ static void forward_gap(GstAggregator *aggregator, const GstBuffer *gap)
 static GstFlowReturn gst_jitcv_combine_aggregate(GstAggregator *aggregator, gboolean timeout)
 {
     GstJitcvCombine *self = GST_JITCV_COMBINE(aggregator);
+    if (awaits_pads(self))
+        return GST_AGGREGATOR_FLOW_NEED_DATA;
     g_autoptr(GstJitcvCombinePad) pad = find_pad(self, 0);
     if (pad == NULL) {
         GST_ELEMENT_ERROR(self, CORE, PAD, ("There is no pad sink_0, which sets the timing"),
@@ -145,6 +170,8 @@ static GstClockTime gst_jitcv_combine_get_next_time(GstAggregator *aggregator)
 {
     g_autoptr(GstJitcvCombinePad) pad = find_pad(aggregator, 0);
     g_autoptr(GstBuffer) first = pad != NULL ? gst_aggregator_pad_peek_buffer(&pad->parent) : NULL;
+    if (first == NULL && pad != NULL && gst_aggregator_pad_is_eos(&pad->parent))
+        return 0;
     if (first == NULL || GST_JITCV_COMBINE(aggregator)->starved)
         return GST_CLOCK_TIME_NONE;
     return gst_jitcv_combine_pad_running_time(pad, first);
@@ -273,6 +300,7 @@ static gboolean gst_jitcv_combine_stop(GstAggregator *aggregator)
     for (guint i = 0; i < JITCV_MAX_INPUTS; i++)
         gst_jitcv_held_clear(&self->held[i]);
     self->starved = FALSE;
+    self->waited = 0;
     return TRUE;
 }
 

@@ -6,15 +6,18 @@ element_test_deps = [
   math_dep,
 ]
 element_support = static_library('element-support',
-  'support/bus.c', 'support/picture.c', 'support/rig.c',
+  'support/bus.c', 'support/mixer.c', 'support/picture.c', 'support/rig.c',
   dependencies: element_test_deps,
 )
 
 element_tests = [
+  'combine',
+  'combine-changes',
   'control',
   'core',
   'formats',
   'geometry',
+  'measure',
   'pipelines',
   'tensors',
 ]

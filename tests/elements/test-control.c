@@ -245,5 +245,5 @@ int main(int argc, char **argv)
     g_test_add_func("/control/one-kernel/changes", test_one_kernel_changes);
     g_test_add_func("/control/one-kernel/fade", test_one_kernel_fade);
     g_test_add_func("/control/one-kernel/separate-equals-fused", test_separate_equals_fused);
-    return g_test_run();
+    return run_tests();
 }

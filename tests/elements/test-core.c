@@ -201,5 +201,5 @@ int main(int argc, char **argv)
     g_test_add_func("/core/short-buffers", test_short_buffers);
     g_test_add_func("/core/meta-past-the-end", test_meta_past_the_end);
     g_test_add_func("/core/refused-caps", test_refused_caps);
-    return g_test_run();
+    return run_tests();
 }

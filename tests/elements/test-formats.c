@@ -167,5 +167,5 @@ int main(int argc, char **argv)
         g_test_add_data_func(widths, *name, test_widths);
         g_test_add_data_func(to_tensor, *name, test_to_tensor);
     }
-    return g_test_run();
+    return run_tests();
 }

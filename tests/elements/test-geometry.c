@@ -223,5 +223,5 @@ int main(int argc, char **argv)
     g_test_add_func("/geometry/crop-meta", test_crop_meta);
     g_test_add_func("/geometry/regions-follow", test_regions_follow);
     g_test_add_func("/geometry/letterbox-reports", test_letterbox_reports);
-    return g_test_run();
+    return run_tests();
 }

@@ -6,15 +6,6 @@
 #define HEADLINE "jitcvstitch name=stitch kernels=\"scale(2),clamp(0,255)\""
 #define CLIP "filesrc location=\"%s\" ! decodebin"
 
-static Picture *pull_picture(Pipeline *pipeline, const char *sink)
-{
-    g_autoptr(GstSample) sample = pipeline_pull(pipeline, sink);
-    GstVideoInfo info;
-    g_assert_nonnull(sample);
-    g_assert_true(gst_video_info_from_caps(&info, gst_sample_get_caps(sample)));
-    return picture_unpack(&info, gst_sample_get_buffer(sample));
-}
-
 static GstCaps *caps_on(Pipeline *pipeline, const char *name)
 {
     g_autoptr(GstPad) pad = gst_element_get_static_pad(pipeline_child(pipeline, "stitch"), name);
@@ -148,5 +139,5 @@ int main(int argc, char **argv)
     g_test_add_func("/pipelines/real-clip-to-its-end", test_real_clip_to_its_end);
     g_test_add_func("/pipelines/seek-forgets", test_seek_forgets);
     g_test_add_func("/pipelines/live-start-drops-nothing", test_live_start_drops_nothing);
-    return g_test_run();
+    return run_tests();
 }

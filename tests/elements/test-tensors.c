@@ -204,5 +204,5 @@ int main(int argc, char **argv)
     g_test_add_func("/tensors/short-batch-refused", test_short_batch_refused);
     g_test_add_func("/tensors/changes-end-a-batch", test_changes_end_a_batch);
     g_test_add_func("/tensors/long-exposure", test_long_exposure);
-    return g_test_run();
+    return run_tests();
 }

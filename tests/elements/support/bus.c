@@ -25,20 +25,24 @@ void assert_no_complaint(GstBus *bus)
         fail_with(message);
 }
 
+static void assert_mentions(GstMessage *message, va_list parts)
+{
+    g_test_message("%s", text_of(message));
+    for (const char *part = NULL; (part = va_arg(parts, const char *)) != NULL;) {
+        if (strstr(text_of(message), part) == NULL)
+            g_error("\"%s\" is not in: %s", part, text_of(message));
+    }
+}
+
 void assert_one_complaint(GstBus *bus, GstMessageType type, ...)
 {
     g_autoptr(GstMessage) message = gst_bus_pop_filtered(bus, COMPLAINTS);
     g_assert_nonnull(message);
     if (GST_MESSAGE_TYPE(message) != type)
         fail_with(message);
-    g_test_message("%s", text_of(message));
-
     va_list parts;
     va_start(parts, type);
-    for (const char *part = NULL; (part = va_arg(parts, const char *)) != NULL;) {
-        if (strstr(text_of(message), part) == NULL)
-            g_error("\"%s\" is not in: %s", part, text_of(message));
-    }
+    assert_mentions(message, parts);
     va_end(parts);
     assert_no_complaint(bus);
 }
@@ -106,6 +110,16 @@ void pipeline_run(Pipeline *pipeline)
     g_autoptr(GstMessage) message = play_until(pipeline, GST_MESSAGE_EOS | COMPLAINTS);
     if (GST_MESSAGE_TYPE(message) != GST_MESSAGE_EOS)
         fail_with(message);
+}
+
+void pipeline_assert_fails(Pipeline *pipeline, ...)
+{
+    g_autoptr(GstMessage) message = play_until(pipeline, GST_MESSAGE_EOS | GST_MESSAGE_ERROR);
+    g_assert_cmpint(GST_MESSAGE_TYPE(message), ==, GST_MESSAGE_ERROR);
+    va_list parts;
+    va_start(parts, pipeline);
+    assert_mentions(message, parts);
+    va_end(parts);
 }
 
 GstSample *pipeline_pull(Pipeline *pipeline, const char *name)

@@ -23,5 +23,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Pipeline, pipeline_free)
 GstElement *pipeline_child(Pipeline *pipeline, const char *name);
 /* Plays until the end, and fails on an error or a warning. */
 void pipeline_run(Pipeline *pipeline);
+/* Plays until an error, which must contain each string of the NULL-terminated list. */
+void pipeline_assert_fails(Pipeline *pipeline, ...) G_GNUC_NULL_TERMINATED;
 /* Plays, and returns the next sample of the appsink with this name, or NULL at the end. */
 GstSample *pipeline_pull(Pipeline *pipeline, const char *name);

@@ -6,6 +6,13 @@ void start_tests(int *argc, char ***argv)
     gst_init(NULL, NULL);
 }
 
+int run_tests(void)
+{
+    const int status = g_test_run();
+    gst_deinit();
+    return status;
+}
+
 static Rig *rig_around(GstElement *element, const char *input, const char *output)
 {
     Rig *rig = g_new0(Rig, 1);
@@ -135,6 +142,20 @@ Picture *stitch_picture(const char *chain, const Picture *picture, const char *o
     g_autoptr(Rig) rig = rig_stitch(chain, NULL, output);
     gst_harness_set_src_caps(rig->harness, gst_video_info_to_caps(&picture->info));
     return rig_convert(rig, picture);
+}
+
+Picture *sample_unpack(GstSample *sample)
+{
+    GstVideoInfo info;
+    g_assert_nonnull(sample);
+    g_assert_true(gst_video_info_from_caps(&info, gst_sample_get_caps(sample)));
+    return picture_unpack(&info, gst_sample_get_buffer(sample));
+}
+
+Picture *pull_picture(Pipeline *pipeline, const char *sink)
+{
+    g_autoptr(GstSample) sample = pipeline_pull(pipeline, sink);
+    return sample_unpack(sample);
 }
 
 const char *tensor(const char *type, const char *dimensions)

@@ -17,6 +17,8 @@ typedef struct {
 
 /* Starts GStreamer and GLib's test runner. */
 void start_tests(int *argc, char ***argv);
+/* Runs the tests and shuts GStreamer down, at which the leaks tracer fails on any object left. */
+int run_tests(void);
 
 /* `description` is as for gst-launch-1.0, and `output` is what downstream takes, or NULL for
  * anything. Freeing a rig fails the test if an error or a warning is left on its bus. */
@@ -44,6 +46,10 @@ guint64 element_stat(GstElement *element, const char *name);
 GstBuffer *flat_buffer(const char *caps, Pixel pixel);
 /* Runs one picture through a new jitcvstitch. */
 Picture *stitch_picture(const char *chain, const Picture *picture, const char *output);
+
+Picture *sample_unpack(GstSample *sample);
+/* The next frame of the appsink with this name. */
+Picture *pull_picture(Pipeline *pipeline, const char *sink);
 
 /* Interned caps text for a static tensor at 30 frames a second. */
 const char *tensor(const char *type, const char *dimensions);

@@ -1,0 +1,169 @@
+/* jitcvcombine while things change: seeks, gaps, pads, live sources and restarts. */
+#include "support/mixer.h"
+
+#define SUM "kernels=add(in1)"
+#define CLOCK_SOURCE "videotestsrc ! %s ! jitcvstitch kernels=expr(30*t)"
+
+static Pipeline *two_clocks(void)
+{
+    return pipeline_new("jitcvcombine name=c kernels=\"expr(v+in1+(v-prev))\" ! "
+                        "appsink name=out sync=false max-buffers=1 " CLOCK_SOURCE
+                        " ! c.sink_0 " CLOCK_SOURCE " ! queue ! c.sink_1",
+                        MIXER_GRAY, MIXER_GRAY);
+}
+
+static void expect_clocks(Pipeline *pipeline, int first, int step)
+{
+    for (int i = 0; i < 4; i++)
+        mixer_expect(pipeline, 2 * (first + i * step) + (i > 0 ? step : 0),
+                     FRAME_TIME(first + i * step));
+}
+
+static void test_seeks(void)
+{
+    g_autoptr(Pipeline) pipeline = two_clocks();
+    expect_clocks(pipeline, 0, 1);
+    mixer_seek(pipeline, 3 * GST_SECOND);
+    expect_clocks(pipeline, 90, 1);
+    mixer_seek(pipeline, GST_SECOND);
+    expect_clocks(pipeline, 30, 1);
+    g_assert_true(gst_element_seek(pipeline, -1, GST_FORMAT_TIME, GST_SEEK_FLAG_FLUSH,
+                                   GST_SEEK_TYPE_SET, 0, GST_SEEK_TYPE_SET, 2 * GST_SECOND + 1000));
+    expect_clocks(pipeline, 60, -1);
+}
+
+static void test_restart(void)
+{
+    g_autoptr(Pipeline) pipeline = two_clocks();
+    for (guint round = 0; round < 3; round++) {
+        expect_clocks(pipeline, 0, 1);
+        gst_element_set_state(pipeline, round % 2 ? GST_STATE_NULL : GST_STATE_READY);
+        /* An appsink keeps its queue until then. */
+        gst_element_set_state(pipeline_child(pipeline, "out"), GST_STATE_NULL);
+    }
+}
+
+static void test_running_time_decides(void)
+{
+    g_autoptr(Pipeline) mixer = mixer_new(SUM, 2, FALSE);
+    gst_pad_set_offset(GST_BASE_SRC_PAD(mixer_input(mixer, 0)), (gint64)FRAME_TIME(2));
+    for (int frame = 0; frame < 5; frame++)
+        mixer_feed_gray(mixer, 1, frame, FRAME_TIME(frame));
+    mixer_end(mixer, 1);
+    mixer_feed_gray(mixer, 0, 10, 0);
+    g_autoptr(GstSample) sample = pipeline_pull(mixer, "out");
+    g_autoptr(Picture) picture = sample_unpack(sample);
+    assert_flat(picture, PIXEL(12), 0);
+    g_assert_cmpuint(gst_segment_to_running_time(gst_sample_get_segment(sample), GST_FORMAT_TIME,
+                                                 GST_BUFFER_PTS(gst_sample_get_buffer(sample))),
+                     ==, FRAME_TIME(2));
+}
+
+static void feed_gap(Pipeline *mixer, guint index, guint first, guint count)
+{
+    GstBuffer *gap = gst_buffer_new();
+    GST_BUFFER_FLAG_SET(gap, GST_BUFFER_FLAG_GAP);
+    GST_BUFFER_DURATION(gap) = FRAME_TIME(count);
+    mixer_feed(mixer, index, MIXER_GRAY, gap, FRAME_TIME(first));
+}
+
+static GstPadProbeReturn count_gaps(G_GNUC_UNUSED GstPad *pad, GstPadProbeInfo *info,
+                                    gpointer count)
+{
+    g_atomic_int_add((gint *)count, GST_EVENT_TYPE(info->data) == GST_EVENT_GAP);
+    return GST_PAD_PROBE_OK;
+}
+
+static void test_gaps(void)
+{
+    gint gaps = 0;
+    g_autoptr(Pipeline) mixer = mixer_new(SUM, 2, FALSE);
+    gst_pad_add_probe(pipeline_child(mixer, "out")->sinkpads->data,
+                      GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM, count_gaps, &gaps, NULL);
+    mixer_feed_gray(mixer, 1, 1, 0);
+    feed_gap(mixer, 1, 1, 9);
+    mixer_feed_gray(mixer, 0, 10, 0);
+    mixer_feed_gray(mixer, 0, 20, FRAME_TIME(1));
+    feed_gap(mixer, 0, 2, 1);
+    mixer_feed_gray(mixer, 0, 30, FRAME_TIME(3));
+    mixer_expect(mixer, 11, 0);
+    mixer_expect(mixer, 21, FRAME_TIME(1));
+    mixer_expect(mixer, 31, FRAME_TIME(3));
+    g_assert_cmpint(g_atomic_int_get(&gaps), ==, 1);
+
+    mixer_feed_gray(mixer, 1, 2, FRAME_TIME(10));
+    mixer_feed_gray(mixer, 0, 40, FRAME_TIME(10));
+    mixer_expect(mixer, 42, FRAME_TIME(10));
+}
+
+static void step(Pipeline *mixer, int frame, int expected)
+{
+    mixer_feed_gray(mixer, 0, 100, FRAME_TIME(frame));
+    mixer_expect(mixer, expected, FRAME_TIME(frame));
+}
+
+static void test_pads_come_and_go(void)
+{
+    g_autoptr(Pipeline) mixer = mixer_new("kernels=add(1)", 1, FALSE);
+    GstElement *combine = pipeline_child(mixer, "combine");
+    step(mixer, 0, 101);
+
+    mixer_add_input(mixer, 3, FALSE);
+    g_object_set(combine, "kernels", "add(in3)", NULL);
+    mixer_feed_gray(mixer, 3, 20, FRAME_TIME(1));
+    step(mixer, 1, 120);
+    mixer_remove_input(mixer, 3);
+    step(mixer, 2, 120);
+
+    mixer_add_input(mixer, 3, FALSE);
+    mixer_feed_gray(mixer, 3, 30, FRAME_TIME(3));
+    step(mixer, 3, 130);
+    g_object_set(combine, "kernels", "add(2)", NULL);
+    mixer_remove_input(mixer, 3);
+    step(mixer, 4, 102);
+    assert_no_complaint(GST_ELEMENT_BUS(mixer));
+
+    g_object_set(combine, "kernels", "add(in5)", NULL);
+    step(mixer, 5, 102);
+    assert_one_complaint(GST_ELEMENT_BUS(mixer), GST_MESSAGE_WARNING, "sink_5", NULL);
+}
+
+static void test_live_input_stalls(void)
+{
+    g_autoptr(Pipeline) mixer = mixer_new(SUM " latency=20000000", 2, TRUE);
+    mixer_feed_gray(mixer, 1, 5, 0);
+    for (int frame = 0; frame < 3; frame++)
+        step(mixer, frame, 105);
+
+    g_autoptr(GstQuery) query = gst_query_new_latency();
+    gboolean live = FALSE;
+    GstClockTime latency = 0;
+    g_assert_true(gst_element_query(pipeline_child(mixer, "combine"), query));
+    gst_query_parse_latency(query, &live, &latency, NULL);
+    g_assert_true(live);
+    g_assert_cmpuint(latency, ==, 20 * GST_MSECOND);
+    mixer_end(mixer, 0);
+    mixer_expect_end(mixer);
+}
+
+static void test_live_input_starts_late(void)
+{
+    g_autoptr(Pipeline) mixer = mixer_new(SUM, 2, TRUE);
+    mixer_feed_gray(mixer, 0, 10, 0);
+    g_usleep(50 * G_TIME_SPAN_MILLISECOND);
+    mixer_feed_gray(mixer, 1, 5, FRAME_TIME(2));
+    mixer_expect(mixer, 15, 0);
+}
+
+int main(int argc, char **argv)
+{
+    start_tests(&argc, &argv);
+    g_test_add_func("/combine/seeks", test_seeks);
+    g_test_add_func("/combine/restart", test_restart);
+    g_test_add_func("/combine/running-time-decides", test_running_time_decides);
+    g_test_add_func("/combine/gaps", test_gaps);
+    g_test_add_func("/combine/pads-come-and-go", test_pads_come_and_go);
+    g_test_add_func("/combine/live-input-stalls", test_live_input_stalls);
+    g_test_add_func("/combine/live-input-starts-late", test_live_input_starts_late);
+    return run_tests();
+}
