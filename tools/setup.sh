@@ -43,12 +43,21 @@ needs() {
         needs demo
         echo "gstreamer1.0-x:gst=textoverlay fonts-dejavu-core:"
         ;;
+    fuzz)
+        needs build
+        echo "clang-$llvm:clang-$llvm libclang-rt-$llvm-dev:"
+        ;;
+    aarch64)
+        needs build
+        echo "gcc-aarch64-linux-gnu:aarch64-linux-gnu-gcc libc6-dev-arm64-cross:"
+        echo "qemu-user-static:qemu-aarch64-static"
+        ;;
     valgrind)
         needs test
         echo "valgrind:valgrind"
         ;;
     *)
-        echo "usage: $0 {build|demo|test|lint|bench|package|docs|valgrind}..." >&2
+        echo "usage: $0 {build|demo|test|lint|bench|package|docs|fuzz|aarch64|valgrind}..." >&2
         exit 2
         ;;
     esac

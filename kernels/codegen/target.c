@@ -150,11 +150,16 @@ static guint choose_lanes(const Stage *stage, const Target *target)
     for (guint i = 0; i < stage->operands->len; i++)
         if (stage_operand(stage, i)->writes)
             narrowest = MIN(narrowest, stage_operand(stage, i)->stride * 8);
+    /* A byte table costs the same for half a register of indices as for a whole one. */
+    gboolean looks_up = FALSE;
+    for (guint i = 0; i < stage->operands->len; i++)
+        looks_up |= stage_operand(stage, i)->table && stage_operand(stage, i)->table->size > 32;
     /* Wider loops fill the narrowest values' registers and hide latency, until the widest values
      * spill and the compile slows. */
-    const guint registers = stage->cost > 300 || (widest == 16 && stage->cost > 60) ? 1
-                            : stage->cost > 90                                      ? 2
-                                                                                    : 4;
+    const guint registers =
+        (widest == 16 ? stage->cost > 60 && !looks_up : stage->cost > 300) || stage->cost > 2000 ? 1
+        : stage->cost > 90                                                                       ? 2
+                           : 4;
     guint lanes =
         MIN(vector / (narrowest == 24 || narrowest == 48 ? narrowest / 3
                                                          : 1U << (g_bit_storage(narrowest) - 1)),

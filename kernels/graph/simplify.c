@@ -193,6 +193,8 @@ const Node *simplify(Graph *graph, const Node *node)
         return is_already(a, (JitcvType)node->detail) ? a : node;
     case OP_ENCODE:
         return word_format_of(node).shift || word_format_of(node).swapped ? node : a;
+    case OP_SUBTRACT_LIMITED:
+        return node_is(b, 0) ? a : node;
     case OP_SHIFT_RIGHT:
         return node->detail == 0 ? a : node;
     default:

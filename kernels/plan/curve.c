@@ -132,8 +132,19 @@ static gboolean cover(Curve *curve, gint start, gint length)
 
 const Node *fit_curve(Graph *graph, const Node *index, const Real *values, const Node *rounding)
 {
+    /* Pieces are shortest at the start, so a flat run there, and one past the top, are cut off. */
+    gint first = 0;
+    gint last = (gint)index->range.hi;
+    while (first < last && (values[first + 1] == values[first] ||
+                            MAX(values[first], values[first + 1]) <= rounding->range.lo))
+        first++;
+    while (last > first && MIN(values[last - 1], values[last]) >= rounding->range.hi - 0.5L)
+        last--;
+    index = saturate(
+        graph, binary_with(graph, OP_SUBTRACT_LIMITED, JITCV_U16, index, constant(graph, first)), 0,
+        last - first);
     /* A hair inside the tolerance, for whoever checks it in another precision. */
-    Curve curve = {values, (gint)index->range.hi + 1, rounding->range,
+    Curve curve = {values + first, last - first + 1, rounding->range,
                    ldexpl(1, -TOLERANCE_USUAL) - 1e-3L};
     if (!range_within(rounding->range, 0, G_MAXUINT16 >> FRACTION_BITS) ||
         !cover(&curve, 0, INPUTS))

@@ -244,8 +244,8 @@ gboolean stage_can_stream(const Stage *stage, guint lanes)
     for (guint i = 0; i < stage->operands->len; i++) {
         const Operand *operand = stage_operand(stage, i);
         writes += operand->writes != 0;
-        whole_lines =
-            whole_lines && (!operand->writes || operand->stride * lanes % STREAMING_ALIGNMENT == 0);
+        whole_lines = whole_lines && (!operand->writes ||
+                                      operand->stride * lanes % (STREAMING_ALIGNMENT / 2) == 0);
     }
     return stage->is_output && writes == 1 && whole_lines && stage->cost <= MOST_COST && lanes > 0;
 }

@@ -20,7 +20,7 @@ enum {
 struct Lowerer {
     Graph *graph;
     Lowering lowering;
-    GHashTable *entries; /* by function, since each component and phase has the same */
+    GHashTable *forms;   /* by function, since each component and phase has the same */
     GHashTable *origins; /* for the roots in hand */
 };
 
@@ -38,14 +38,14 @@ typedef struct {
 Lowerer *lowerer_new(Graph *graph, Lowering lowering)
 {
     Lowerer *lowerer = g_new(Lowerer, 1);
-    *lowerer = (Lowerer){graph, lowering, g_hash_table_new_full(NULL, NULL, NULL, g_free),
+    *lowerer = (Lowerer){graph, lowering, g_hash_table_new(NULL, NULL),
                          g_hash_table_new_full(NULL, NULL, NULL, g_free)};
     return lowerer;
 }
 
 void lowerer_free(Lowerer *lowerer)
 {
-    g_hash_table_unref(lowerer->entries);
+    g_hash_table_unref(lowerer->forms);
     g_hash_table_unref(lowerer->origins);
     g_free(lowerer);
 }
@@ -146,12 +146,13 @@ static Table make_table(const Lowerer *lowerer, const Node *root, const Node *in
                    graph_substitute(graph, root, index, placeholder), placeholder};
 }
 
-static const Node *lower_to_curve(Graph *graph, Table table, const Node *index, const Real *entries)
+static const Node *lower_to_curve(Graph *graph, Table table, const Real *entries)
 {
+    const Node *index = offset_by(graph, table.index, -table.index->range.lo);
     const Node *word = table.function;
     const Node *rounding = word->op == OP_ENCODE ? word->args[0] : word;
     const Node *curve = NULL;
-    if (rounding->op == OP_SATURATE && index->range.hi == (Real)table.size - 1) {
+    if (rounding->op == OP_SATURATE) {
         Real values[MOST_ENTRIES];
         table.function = rounding->args[0];
         evaluate_table(&table, NULL, values);
@@ -162,29 +163,40 @@ static const Node *lower_to_curve(Graph *graph, Table table, const Node *index, 
     return word == rounding ? curve : unary_with(graph, OP_ENCODE, word->detail, curve);
 }
 
-static const Node *lower_to_table(Lowerer *lowerer, const Node *node, const Origin *origin)
+/* The cheapest form of a table, as a function of its placeholder. */
+static const Node *choose_form(const Lowerer *lowerer, const Table *table, gboolean settable)
 {
     Graph *graph = lowerer->graph;
+    if (settable) {
+        const Node model = {.op = OP_LOOKUP, .ref = graph_intern(graph, table, sizeof *table)};
+        return apply(
+            graph, &model,
+            (const Node *[]){offset_by(graph, table->index, -table->index->range.lo), NULL, NULL});
+    }
+    Real entries[MOST_ENTRIES];
+    evaluate_table(table, NULL, entries);
+    if (table->size > BYTE_TABLE_SIZE)
+        return lower_to_curve(graph, *table, entries);
+    return tabulate(graph, table->index, entries, lowerer->lowering == LOWERING_TABLES);
+}
+
+static const Node *fill_placeholder(Graph *graph, const Node *old, const Node *const *args,
+                                    void *index)
+{
+    return old->op == OP_PLACEHOLDER ? index : apply(graph, old, args);
+}
+
+static const Node *lower_to_table(Lowerer *lowerer, const Node *node, const Origin *origin)
+{
     const Table table = make_table(lowerer, node, origin->index);
-    const Range range = origin->index->range;
     const Node *index = origin_of(lowerer, origin->index)->lowered;
-    if (node_is_uniform(index))
-        return graph_substitute(graph, node, origin->index, index);
-    if (origin->settable) {
-        const Node model = {.op = OP_LOOKUP, .ref = graph_intern(graph, &table, sizeof table)};
-        return apply(graph, &model,
-                     (const Node *[]){offset_by(graph, index, -range.lo), NULL, NULL});
+    const Node *form = node_is_uniform(index) ? table.function
+                                              : g_hash_table_lookup(lowerer->forms, table.function);
+    if (!form) {
+        form = choose_form(lowerer, &table, origin->settable);
+        g_hash_table_insert(lowerer->forms, (gpointer)table.function, (gpointer)form);
     }
-    Real *entries = g_hash_table_lookup(lowerer->entries, table.function);
-    if (!entries) {
-        entries = g_new(Real, table.size);
-        evaluate_table(&table, NULL, entries);
-        g_hash_table_insert(lowerer->entries, (gpointer)table.function, entries);
-    }
-    if (table.size > BYTE_TABLE_SIZE)
-        return lower_to_curve(graph, table, offset_by(graph, index, -range.lo), entries);
-    return tabulate(graph, index, entries + (gsize)(index->range.lo - range.lo),
-                    lowerer->lowering == LOWERING_TABLES);
+    return graph_rewrite(lowerer->graph, form, fill_placeholder, (void *)index);
 }
 
 /* A limited sum or difference that needs no wider lanes than its arguments. */

@@ -3,7 +3,7 @@ engine_support = static_library('engine-support',
   dependencies: engine_dep,
 )
 
-foreach name : ['differential']
+foreach name : ['assembly', 'differential', 'graph', 'lowerings', 'threads']
   test('engine-' + name,
     executable('test-' + name, 'test-' + name + '.c', link_with: engine_support, dependencies: engine_dep),
     env: test_env,
@@ -12,3 +12,6 @@ foreach name : ['differential']
     timeout: 600,
   )
 endforeach
+
+# tools/fuzz.sh links this with libFuzzer. Building it here keeps it compiling and linted.
+static_library('fuzz-chain', 'fuzz-chain.c', dependencies: engine_dep)

@@ -1,0 +1,202 @@
+/* Each fast form against its definition, on every input that it can meet, at each CPU level. */
+#include "frames.h"
+
+#include <jitcv/stream.h>
+#include <math.h>
+
+static const char *const levels[] = {"native", "x86-64", "x86-64-v2", "x86-64-v3"};
+
+typedef struct {
+    JitcvStream *stream;
+    Frame *input;
+    Frame *output;
+    gint64 n;
+} Row;
+
+/* A stream on one row, which for integers holds 0 to n - 1. */
+static Row row_new(const char *text, JitcvLayout layout, gint64 n)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(JitcvChain) chain = jitcv_chain_parse(text, -1, &error);
+    g_assert_no_error(error);
+    const Row row = {
+        jitcv_stream_new(chain, &(JitcvSignature){1, {layout}, .large = TRUE}, &layout, &error),
+        frame_new(&layout, (gsize)n, 1, 0, TRUE), frame_new(&layout, (gsize)n, 1, 0, TRUE), n};
+    g_assert_no_error(error);
+    for (gint64 x = 0; x < n; x++)
+        sample_write(frame_sample(row.input, 0, x, 0), layout.type, (Real)x);
+    return row;
+}
+
+static void row_run(const Row *row)
+{
+    g_assert_true(jitcv_stream_push(row->stream, &row->input->image, &row->output->image, NULL));
+}
+
+static double sample(const Frame *frame, gint64 x)
+{
+    return (double)sample_read(frame_sample(frame, 0, x, 0), frame->layout.type);
+}
+
+static void row_free(const Row *row)
+{
+    jitcv_stream_free(row->stream);
+    frame_free(row->input);
+    frame_free(row->output);
+}
+
+static void assert_within_tolerance(double result, double reference, double peak)
+{
+    g_assert_cmpfloat(fabs(result - (isnan(reference) ? 0 : CLAMP(reference, 0, peak))), <=,
+                      0.5 + 1.0 / 32);
+}
+
+static void test_lines(gconstpointer level)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(2);
+    g_setenv("JITCV_CPU", level, TRUE);
+    for (guint i = 0; i < 60; i++) {
+        /* Short decimals are what people type, and are full of ties. */
+        const gint tenths = g_rand_int_range(random, -30, 60);
+        const gint divisor = i % 3 == 0 ? 10 : i % 3 == 1 ? 100 : 4;
+        const gint bias = g_rand_int_range(random, -60, 200);
+        g_autofree char *text = g_strdup_printf("scale(%d/%d),add(%d)", tenths, divisor, bias);
+        const Row row = row_new(text, layout_named("u8"), 256);
+        row_run(&row);
+        for (gint x = 0; x < 256; x++)
+            g_assert_cmpfloat(sample(row.output, x), ==,
+                              CLAMP(rint(x * ((double)tenths / divisor) + bias), 0, 255));
+        row_free(&row);
+    }
+}
+
+static void test_ramps(gconstpointer level)
+{
+    static const double odd[] = {0, 1, -1, 255, 256, -300, 1e-9, 1e5, -1e12, NAN};
+    g_autoptr(GRand) random = g_rand_new_with_seed(3);
+    g_setenv("JITCV_CPU", level, TRUE);
+    for (guint deep = 0; deep < 2; deep++) {
+        const Row row = row_new("param(a=1,b=0),scale(a),add(b),clamp(0,255)",
+                                layout_named(deep ? "u16" : "u8"), deep ? 65536 : 256);
+        for (guint i = 0; i < (deep ? 60 : 3000); i++) {
+            const double a =
+                i % 5 ? ldexp(g_rand_double_range(random, -1, 1), g_rand_int_range(random, -10, 11))
+                      : odd[i / 5 % G_N_ELEMENTS(odd)];
+            /* The slope passes through the range at some sample, or just misses the row. */
+            const double b =
+                g_rand_double_range(random, -20, 280) -
+                (fabs(a) < 1e6 ? a * g_rand_int_range(random, -2, (gint)row.n + 2) : 0);
+            jitcv_stream_set_parameter(row.stream, 0, a);
+            jitcv_stream_set_parameter(row.stream, 1, b);
+            row_run(&row);
+            for (gint64 x = 0; x < row.n; x++)
+                assert_within_tolerance(sample(row.output, x), (double)x * a + b, 255);
+        }
+        row_free(&row);
+    }
+}
+
+static void test_curves(gconstpointer level)
+{
+    JitcvLayout ten_bits = layout_named("GRAY16_LE");
+    ten_bits.depth = 10;
+    g_setenv("JITCV_CPU", level, TRUE);
+    for (gint tenths = 2; tenths < 40; tenths += 3) {
+        g_autofree char *text = g_strdup_printf("gamma(%d/10),scale(%d/9)", tenths, 7 + tenths % 4);
+        const Row row = row_new(text, ten_bits, 1024);
+        row_run(&row);
+        for (gint x = 0; x < 1024; x++)
+            assert_within_tolerance(sample(row.output, x),
+                                    1023 * pow(x / 1023.0, 10.0 / tenths) * (7 + tenths % 4) / 9,
+                                    1023);
+        row_free(&row);
+    }
+}
+
+static double by_library(const char *name, double x, double y)
+{
+    switch (name[0]) {
+    case 'p':
+        return pow(x, y);
+    case 'e':
+        return exp(x);
+    case 'l':
+        return log(x);
+    case 's':
+        return sin(x);
+    case 'c':
+        return cos(x);
+    default:
+        return fmod(x, y);
+    }
+}
+
+static void test_elementary(gconstpointer level)
+{
+    static const double special[] = {0,       -0.0,     1,         -1,  -2,   1e-42, FLT_MIN,
+                                     FLT_MAX, INFINITY, -INFINITY, NAN, 88.7, -103,  1e7};
+    static const struct {
+        const char *text;
+        double y;
+    } cases[] = {{"exp(v)"},
+                 {"log(v)"},
+                 {"sin(v)"},
+                 {"cos(v)"},
+                 {"pow(v,0.4375)", 0.4375},
+                 {"pow(v,-1.25)", -1.25},
+                 {"pow(v,5.75)", 5.75},
+                 {"pow(v,p)", 2.25},
+                 {"pow(v,p)", -3},
+                 {"pow(v,p)", 0},
+                 {"pow(v,p)", 700.5},
+                 {"pow(v,p)", NAN},
+                 {"(v%p)", 0.375},
+                 {"(v%p)", -1e-3F},
+                 {"(v%p)", 0}};
+    g_autoptr(GRand) random = g_rand_new_with_seed(4);
+    g_setenv("JITCV_CPU", level, TRUE);
+    for (guint i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autofree char *text = g_strdup_printf("param(p=0),expr(%s)", cases[i].text);
+        const Row row = row_new(text, layout_named("f32"), 60000);
+        for (gint64 x = 0; x < row.n; x++) {
+            const double spread[] = {exp2(g_rand_double_range(random, -130, 128)),
+                                     g_rand_double_range(random, -110, 110),
+                                     g_rand_double_range(random, 0.8, 1.2),
+                                     g_rand_double_range(random, -4e4, 4e4)};
+            sample_write(frame_sample(row.input, 0, x, 0), JITCV_F32,
+                         x % 97 ? spread[x % 4] : special[x / 97 % G_N_ELEMENTS(special)]);
+        }
+        jitcv_stream_set_parameter(row.stream, 0, cases[i].y);
+        row_run(&row);
+        const char kind = cases[i].text[0];
+        for (gint64 x = 0; x < row.n; x++) {
+            const double exact = by_library(cases[i].text, sample(row.input, x), cases[i].y);
+            const double found = sample(row.output, x);
+            const double least = kind == 'l' || kind == 's' || kind == 'c' ? 1 : FLT_MIN;
+            if (found != (float)exact && !(isnan(exact) && isnan(found)) &&
+                !(kind != '(' && fabs(found - exact) <= 1e-5 * MAX(fabs(exact), least)))
+                g_error("%s of %.9g with p=%g is %.9g, not %.9g", cases[i].text,
+                        sample(row.input, x), cases[i].y, found, exact);
+        }
+        row_free(&row);
+    }
+}
+
+int main(int argc, char **argv)
+{
+    static const struct {
+        const char *name;
+        GTestDataFunc run;
+    } tests[] = {{"lines", test_lines},
+                 {"ramps", test_ramps},
+                 {"curves", test_curves},
+                 {"elementary", test_elementary}};
+    g_test_init(&argc, &argv, NULL);
+    for (guint i = 0; i < G_N_ELEMENTS(tests) * G_N_ELEMENTS(levels); i++) {
+        const char *level = levels[i % G_N_ELEMENTS(levels)];
+        g_autofree char *path =
+            g_strdup_printf("/%s/%s", tests[i / G_N_ELEMENTS(levels)].name, level);
+        g_test_add_data_func(path, level, tests[i / G_N_ELEMENTS(levels)].run);
+    }
+    return g_test_run();
+}
