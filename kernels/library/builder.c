@@ -136,6 +136,8 @@ static void add_named_targets(Builder *builder, const GArray *names, const Synta
                          "one step cannot act on components of both RGB and YUV");
         else if (channel && g_hash_table_add(taken, channel))
             g_ptr_array_add(targets, channel);
+        else if (channel)
+            builder_fail(builder, JITCV_ERROR_TYPE, at, "this names one component twice");
     }
 }
 

@@ -33,6 +33,19 @@ static gboolean is_precise(const JitcvChain *chain, const JitcvSignature *signat
     return precise;
 }
 
+/* A conversion gives r g b, but later lists and cN must still follow a BGR matrix's memory. */
+static void restore_order(Builder *builder)
+{
+    Picture *picture = &builder->picture;
+    if (!builder->outline->signature.inputs[0].bgr || builder->ordered ||
+        picture->model != JITCV_MODEL_RGB || picture->channels[0].letter != 'r')
+        return;
+    *picture = picture_resized(picture, picture->n_channels);
+    const Channel red = picture->channels[0];
+    picture->channels[0] = picture->channels[2];
+    picture->channels[2] = red;
+}
+
 static void run_step(Builder *builder, const Step *step)
 {
     builder->step = step;
@@ -41,6 +54,7 @@ static void run_step(Builder *builder, const Step *step)
     memset(builder->inputs, 0, sizeof builder->inputs);
     g_hash_table_remove_all(builder->memo);
     (step->kernel->build ? step->kernel->build : build_formula)(builder, step);
+    restore_order(builder);
     builder->radius += builder->step_radius;
     builder->step = NULL;
 }

@@ -34,7 +34,7 @@ static void choose_channels(Builder *builder, const GArray *names, const Syntax 
         chosen.as_yuv = FALSE;
     }
     *picture = chosen;
-    builder->ordered = TRUE;
+    builder->ordered = chosen.n_channels > 1;
     builder->outline->result.model_is_written = TRUE;
 }
 
@@ -61,6 +61,7 @@ void build_gray(Builder *builder, const Step *step)
 {
     if (builder_has_colour(builder, &builder->picture, step->syntax))
         builder->picture = colour_to_gray(&builder->picture);
+    builder->ordered = FALSE;
     builder->outline->result.model_is_written = TRUE;
 }
 

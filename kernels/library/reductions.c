@@ -29,9 +29,13 @@ static Reduction read_axes(Builder *builder, const Step *step)
     } else if (over) {
         reduction.over[choice_index(names, over)] = TRUE;
     }
-    for (guint axis = 0; axis < OVER_COUNT; axis++)
-        reduction.over[axis] =
-            (!over || reduction.over[axis]) && step_argument(builder, axis)->value != 0;
+    for (guint axis = 0; axis < OVER_COUNT; axis++) {
+        const gboolean allowed = step_argument(builder, axis)->value != 0;
+        if (reduction.over[axis] && !allowed)
+            builder_fail(builder, JITCV_ERROR_SYNTAX, over, "over names %s, but %s is false",
+                         names[axis], names[axis]);
+        reduction.over[axis] = (!over || reduction.over[axis]) && allowed;
+    }
     return reduction;
 }
 

@@ -106,16 +106,29 @@ static const Node *deviation(const Samples *samples, const Node *count, const No
                  count);
 }
 
+/* The least or greatest sample that is not infinite, since bins need a finite width. */
+static const Node *finite_extreme(const Samples *samples, Op op)
+{
+    Graph *graph = samples->graph;
+    g_autoptr(GArray) parts = g_array_copy(samples->parts);
+    for (guint i = 0; i < parts->len; i++) {
+        Part *part = &g_array_index(parts, Part, i);
+        const Node *infinite =
+            binary(graph, OP_EQUAL, unary(graph, OP_ABS, part->value), constant(graph, INFINITY));
+        part->where = choose(graph, infinite, constant(graph, 0), part->where);
+    }
+    return total(&(Samples){graph, parts, samples->range}, op, TERM_VALUE, NULL);
+}
+
 static const Node *percentile(const Samples *samples, const Node *percent)
 {
     Graph *graph = samples->graph;
     const gboolean exact = samples->whole && samples->range.hi - samples->range.lo < MOST_BINS;
     const Real last = exact ? samples->range.hi - samples->range.lo : MOST_BINS - 1;
-    const Node *low =
-        exact ? constant(graph, samples->range.lo) : total(samples, OP_MIN, TERM_VALUE, NULL);
+    const Node *low = exact ? constant(graph, samples->range.lo) : finite_extreme(samples, OP_MIN);
     const Node *width = constant(graph, 1);
     if (!exact)
-        width = ratio(graph, subtract(graph, total(samples, OP_MAX, TERM_VALUE, NULL), low),
+        width = ratio(graph, subtract(graph, finite_extreme(samples, OP_MAX), low),
                       constant(graph, last));
     const Source *pool = NULL;
     for (guint i = 0; i < samples->parts->len; i++) {

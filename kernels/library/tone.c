@@ -173,6 +173,7 @@ void build_colormap(Builder *builder, const Step *step)
     }
     picture->type = JITCV_U8;
     picture->depth = 8;
+    builder->ordered = FALSE;
     builder->outline->result.model_is_written = TRUE;
 }
 
