@@ -117,42 +117,58 @@ Real evaluate(const Node *node, const Real *args)
     return node_is_integer(node) ? value + 0 : value;
 }
 
-void evaluate_table(const Table *table, const Real *values, Real *entries)
+struct TableStep {
+    const Node *node;
+    const TableStep *args[3];
+    Real result;
+};
+
+TableStep *table_steps_new(const Table *table)
 {
     g_autoptr(GPtrArray) order = graph_order(&table->function, 1, node_is_uniform);
     g_autoptr(GHashTable) places = g_hash_table_new(NULL, NULL);
-    g_autofree Real *results = g_new(Real, order->len);
-    g_autofree guint *arg_places = g_new0(guint, 3 * (gsize)order->len);
+    TableStep *steps = g_new0(TableStep, order->len + 1);
     for (guint n = 0; n < order->len; n++) {
-        const Node *node = order->pdata[n];
-        g_hash_table_insert(places, (gpointer)node, GUINT_TO_POINTER(n));
-        if (node_is_uniform(node))
-            results[n] = node_is_constant(node) ? node->value : values[node->id];
-        else
-            for (guint i = 0; i < node->n_args; i++)
-                arg_places[3 * n + i] =
-                    GPOINTER_TO_UINT(g_hash_table_lookup(places, node->args[i]));
+        const Node *node = steps[n].node = order->pdata[n];
+        g_hash_table_insert(places, (gpointer)node, &steps[n]);
+        for (guint i = 0; !node_is_uniform(node) && i < node->n_args; i++)
+            steps[n].args[i] = g_hash_table_lookup(places, node->args[i]);
     }
+    return steps;
+}
+
+void table_steps_run(const Table *table, TableStep *steps, const Real *values, Real *entries)
+{
     for (gsize entry = 0; entry < table->size; entry++) {
-        for (guint n = 0; n < order->len; n++) {
-            const Node *node = order->pdata[n];
+        for (TableStep *step = steps; step->node; step++) {
+            const Node *node = step->node;
             Real args[3] = {0};
             if (node == table->index) {
-                results[n] = node->range.lo + (Real)entry;
-            } else if (!node_is_uniform(node)) {
+                step->result = node->range.lo + (Real)entry;
+            } else if (node_is_uniform(node)) {
+                step->result = node_is_constant(node) ? node->value : values[node->id];
+            } else {
                 for (guint i = 0; i < node->n_args; i++)
-                    args[i] = results[arg_places[3 * n + i]];
-                results[n] = evaluate(node, args);
+                    args[i] = step->args[i]->result;
+                step->result = evaluate(node, args);
             }
+            entries[entry] = step->result;
         }
-        entries[entry] = results[order->len - 1];
     }
+}
+
+void evaluate_table(const Table *table, const Real *values, Real *entries)
+{
+    TableStep *steps = table_steps_new(table);
+    table_steps_run(table, steps, values, entries);
+    g_free(steps);
 }
 
 const char *format_real(char *buffer, Real value)
 {
     if (value != rintl(value) || fabsl(value) > (Real)G_MAXUINT64)
-        return g_ascii_formatd(buffer, G_ASCII_DTOSTR_BUF_SIZE, "%.9g", (double)value);
+        return g_ascii_formatd(buffer, G_ASCII_DTOSTR_BUF_SIZE, "%.9g",
+                               isnan(value) ? NAN : (double)value);
     g_snprintf(buffer, G_ASCII_DTOSTR_BUF_SIZE, "%s%" G_GUINT64_FORMAT, signbit(value) ? "-" : "",
                (guint64)fabsl(value));
     return buffer;

@@ -1,5 +1,6 @@
 /* Binds a stream to the sizes of its inputs: how long each loop is, and the memory that it needs.
  */
+#include "graph/evaluate.h"
 #include "runtime/run.h"
 
 /* Guesses at a core's speed, for deciding how many threads a frame is worth. */
@@ -83,6 +84,8 @@ static void bind_table(JitcvStream *stream, BoundStage *bound, const Operand *op
     if (!table->function)
         return;
     g_autoptr(GPtrArray) order = graph_order(&table->function, 1, node_is_uniform);
+    own->steps = table_steps_new(table);
+    g_ptr_array_add(stream->memory, own->steps);
     own->numbers = g_ptr_array_new();
     FOR_EACH (const Node, node, order)
         if (node_is_uniform(node) && node->traits & TRAIT_FRAME)

@@ -27,6 +27,7 @@ typedef struct {
     gint64 *spans;      /* the first source row and the count, for each row of a resampling */
     GPtrArray *numbers; /* the uniforms that a table is filled from */
     Real *known;        /* their values when it last was, then its entries */
+    struct TableStep *steps;
 } BoundOperand;
 
 typedef struct {

@@ -33,7 +33,7 @@ static void fill_table(const JitcvStream *stream, const Operand *operand, BoundO
     if (!fresh)
         return;
     if (own->numbers) {
-        evaluate_table(table, stream->values, own->known + own->numbers->len);
+        table_steps_run(table, own->steps, stream->values, own->known + own->numbers->len);
         entries = own->known + own->numbers->len;
     }
     const gsize size = jitcv_type_size(operand->type);
