@@ -49,3 +49,7 @@ if get_option('gstreamer')
   subdir('pipelines')
   subdir('elements')
 endif
+subdir('library')
+if have_opencv and opencv_dep.version().version_compare('< 5')
+  subdir('language')
+endif

@@ -1,0 +1,87 @@
+/* Counts calls of the allocator by standing in for glibc's. */
+#include "support.h"
+
+#include <errno.h>
+#include <stdatomic.h>
+
+void *__libc_malloc(size_t size);
+void *__libc_calloc(size_t count, size_t size);
+void *__libc_realloc(void *memory, size_t size);
+void *__libc_memalign(size_t alignment, size_t size);
+int posix_memalign(void **memory, size_t alignment, size_t size);
+
+static atomic_uint allocations;
+
+/* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): glibc's names are reserved. */
+void *malloc(size_t size)
+{
+    allocations++;
+    return __libc_malloc(size);
+}
+
+void *calloc(size_t count, size_t size)
+{
+    allocations++;
+    return __libc_calloc(count, size);
+}
+
+void *realloc(void *memory, size_t size)
+{
+    allocations++;
+    return __libc_realloc(memory, size);
+}
+
+void *aligned_alloc(size_t alignment, size_t size)
+{
+    allocations++;
+    return __libc_memalign(alignment, size);
+}
+
+int posix_memalign(void **memory, size_t alignment, size_t size)
+{
+    *memory = aligned_alloc(alignment, size);
+    return *memory ? 0 : ENOMEM;
+}
+/* NOLINTEND(readability-inconsistent-declaration-parameter-name) */
+
+static void check_chain(const char *chain, gboolean in_place)
+{
+    g_autoptr(JitcvMatrix) input = jitcv_matrix_new(JITCV_U8, 3, 640, 360, 2, NULL);
+    memset(input->data, 9, input->frames * input->frame_stride);
+    g_autoptr(JitcvFunction) function = parse(chain);
+
+    const guint at_start = allocations;
+    g_autoptr(JitcvMatrix) result = apply(function, *input);
+    g_autoptr(JitcvKernel) kernel = compile(function, *input);
+    g_assert_cmpuint(allocations, >, at_start);
+
+    const JitcvMatrix *output = in_place ? input : result;
+    for (int round = 0; round < 4; round++) {
+        const guint before = allocations;
+        const double gain = 2 + round;
+        g_assert_true(jitcv_function_set_parameter(function, "g", gain, NULL));
+        apply_into(function, *input, *output);
+        g_assert_true(
+            jitcv_kernel_run(kernel, input, 1, output, &(JitcvRun){.parameters = &gain}, NULL));
+        if (round > 0 && allocations != before)
+            g_error("%s made %u allocations", chain, allocations - before);
+    }
+}
+
+static void test_steady_state(void)
+{
+    check_chain("param(g=1), gamma(g)", FALSE);
+    check_chain("param(g=1), gaussian(5, g), sobel", TRUE);
+    check_chain("param(g=1), absdiff(prev), accumulate(1/g), measure(m=frame_mean(v))", FALSE);
+    check_chain("param(g=1), stretch(clip=g)", TRUE);
+    check_chain("param(g=1), crop(g, g, 600, 300), letterbox(64, 64, method=area), tensor(nchw)",
+                FALSE);
+    check_chain("param(g=1), scale(g), sum", FALSE);
+}
+
+int main(int argc, char **argv)
+{
+    g_test_init(&argc, &argv, NULL);
+    g_test_add_func("/allocation/none-in-steady-state", test_steady_state);
+    return g_test_run();
+}
