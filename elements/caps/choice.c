@@ -121,6 +121,11 @@ static guint cost_of(const GstJitcvFormat *format, const GstJitcvFormat *input,
 const GstJitcvFormat *gst_jitcv_choose_format(const GstJitcvFormat *input,
                                               const JitcvResult *result, const GstStructure *wanted)
 {
+    /* The usual answer, which a caps query needs for every format. */
+    if (wanted == NULL && input != NULL && gst_jitcv_format_can_store(input, result) &&
+        cost_of(input, input, result) == 0)
+        return input;
+
     const GstJitcvFormat *best = NULL;
     guint least = G_MAXUINT;
     const GstJitcvFormat *format = NULL;

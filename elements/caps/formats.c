@@ -135,14 +135,19 @@ const GstJitcvFormat *gst_jitcv_format_get(guint index)
     return index < formats->len ? &g_array_index(formats, GstJitcvFormat, index) : NULL;
 }
 
+static gpointer index_formats(G_GNUC_UNUSED gpointer unused)
+{
+    GHashTable *by_name = g_hash_table_new(g_str_hash, g_str_equal);
+    const GstJitcvFormat *format = NULL;
+    for (guint i = 0; (format = gst_jitcv_format_get(i)) != NULL; i++)
+        g_hash_table_insert(by_name, (gpointer)format->info->name, (gpointer)format);
+    return by_name;
+}
+
 const GstJitcvFormat *gst_jitcv_format_find(const char *name)
 {
-    const GstJitcvFormat *format = NULL;
-    for (guint i = 0; (format = gst_jitcv_format_get(i)) != NULL; i++) {
-        if (g_strcmp0(format->info->name, name) == 0)
-            break;
-    }
-    return format;
+    static GOnce once = G_ONCE_INIT;
+    return name != NULL ? g_hash_table_lookup(g_once(&once, index_formats, NULL), name) : NULL;
 }
 
 gboolean gst_jitcv_format_has_alpha(const GstJitcvFormat *format)

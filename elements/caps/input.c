@@ -78,7 +78,16 @@ static gboolean read_wanted_shape(const GstStructure *wanted, const JitcvResult 
                                        result->plain.planar, shape);
 }
 
-static Fit fit_of(const Candidate *candidate, const GstStructure *wanted)
+static GPtrArray *list_wanted_formats(const GstStructure *wanted)
+{
+    GPtrArray *formats = g_ptr_array_new();
+    const GValue *name = NULL;
+    for (guint i = 0; !gst_jitcv_is_tensor(wanted) && (name = gst_jitcv_field_option(wanted, "format", i)) != NULL; i++)
+        g_ptr_array_add(formats, (gpointer)gst_jitcv_format_find(g_value_get_string(name)));
+    return formats;
+}
+
+static Fit fit_of(const Candidate *candidate, const GstStructure *wanted, GPtrArray *wanted_formats)
 {
     const JitcvResult *result = &candidate->result;
     if (gst_jitcv_is_tensor(wanted)) {
@@ -89,12 +98,10 @@ static Fit fit_of(const Candidate *candidate, const GstStructure *wanted)
         return candidate->output == NULL ? FIT_DIRECT : FIT_CONVERTED;
     }
 
-    if (candidate->output != NULL &&
-        gst_jitcv_field_allows(wanted, "format", candidate->output->info->name))
+    if (g_ptr_array_find(wanted_formats, candidate->output, NULL))
         return FIT_DIRECT;
-    const GValue *name = NULL;
-    for (guint i = 0; (name = gst_jitcv_field_option(wanted, "format", i)) != NULL; i++) {
-        if (gst_jitcv_format_can_store(gst_jitcv_format_find(g_value_get_string(name)), result))
+    for (guint i = 0; i < wanted_formats->len; i++) {
+        if (gst_jitcv_format_can_store(g_ptr_array_index(wanted_formats, i), result))
             return FIT_CONVERTED;
     }
     return FIT_NONE;
@@ -130,10 +137,11 @@ static GstCaps *inputs_that_fit(const GArray *candidates, gboolean deep, Fit fit
 {
     const GstStructure *wanted = gst_caps_get_structure(downstream, index);
     g_autoptr(GArray) formats = g_array_new(FALSE, FALSE, sizeof(GstVideoFormat));
+    g_autoptr(GPtrArray) wanted_formats = list_wanted_formats(wanted);
     const JitcvResult *result = NULL;
     for (guint i = 0; i < candidates->len; i++) {
         const Candidate *candidate = &g_array_index(candidates, Candidate, i);
-        if ((candidate->format->layout.depth > 8) == deep && fit_of(candidate, wanted) <= fit) {
+        if ((candidate->format->layout.depth > 8) == deep && fit_of(candidate, wanted, wanted_formats) <= fit) {
             g_array_append_val(formats, candidate->format->info->format);
             result = &candidate->result;
         }
