@@ -23,6 +23,7 @@ needs() {
         needs demo
         echo "libopencv-dev:pc=opencv4 gstreamer1.0-plugins-bad:gst=videoanalyse"
         echo "forensics-samples-files: locales:localedef git:git"
+        echo "libegl-dev:pc=egl libgles-dev:pc=glesv2 libegl-mesa0: libgl1-mesa-dri:"
         echo "python3-gi:py=gi python3-numpy:py=numpy gir1.2-gst-plugins-base-1.0:"
         ;;
     lint)

@@ -82,7 +82,9 @@ static GPtrArray *list_wanted_formats(const GstStructure *wanted)
 {
     GPtrArray *formats = g_ptr_array_new();
     const GValue *name = NULL;
-    for (guint i = 0; !gst_jitcv_is_tensor(wanted) && (name = gst_jitcv_field_option(wanted, "format", i)) != NULL; i++)
+    for (guint i = 0; !gst_jitcv_is_tensor(wanted) &&
+                      (name = gst_jitcv_field_option(wanted, "format", i)) != NULL;
+         i++)
         g_ptr_array_add(formats, (gpointer)gst_jitcv_format_find(g_value_get_string(name)));
     return formats;
 }
@@ -141,7 +143,8 @@ static GstCaps *inputs_that_fit(const GArray *candidates, gboolean deep, Fit fit
     const JitcvResult *result = NULL;
     for (guint i = 0; i < candidates->len; i++) {
         const Candidate *candidate = &g_array_index(candidates, Candidate, i);
-        if ((candidate->format->layout.depth > 8) == deep && fit_of(candidate, wanted, wanted_formats) <= fit) {
+        if ((candidate->format->layout.depth > 8) == deep &&
+            fit_of(candidate, wanted, wanted_formats) <= fit) {
             g_array_append_val(formats, candidate->format->info->format);
             result = &candidate->result;
         }
