@@ -33,8 +33,8 @@ static void assert_fades(Rig *rig)
 {
     for (int frame = 0; frame < 300; frame++)
         assert_next(rig, 200, (int)lrint(200 * frame / 300.0));
-    g_assert_cmpuint(element_stat(rig->element, "compiles"), ==, 1);
-    g_assert_cmpuint(element_stat(rig->element, "cache-hits"), ==, 0);
+    g_assert_cmpuint(
+        element_stat(rig->element, "compiles") + element_stat(rig->element, "cache-hits"), ==, 1);
 }
 
 static void test_fade(void)
@@ -43,6 +43,7 @@ static void test_fade(void)
     g_autoptr(GObject) fade = parameter(rig, "fade");
     bind_ramp(fade, "value", 1);
     assert_fades(rig);
+    g_assert_cmpuint(element_stat(rig->element, "compiles"), ==, 1);
 }
 
 static void test_children(void)
