@@ -15,7 +15,7 @@ import gi
 gi.require_version("Gst", "1.0")
 from gi.repository import Gst
 
-ROOT, BUILD, INSPECT = map(Path, sys.argv[1:])
+ROOT, BUILD, INSPECT = (Path(argument).absolute() for argument in sys.argv[1:])
 FENCE = re.compile(r"^ *```(\w*)\n(.*?)^ *```$", re.MULTILINE | re.DOTALL)
 # These install or build jitcv, or would run this very test. docs/testing.md says what covers them.
 NOT_RUN = re.compile(r"(sudo |meson |tests/run\.sh|tools/|bench/|\.ci/|pipelines/demo\.sh)")
