@@ -12,7 +12,8 @@ elif (($#)) && [[ ! -f $1 || ! -r $1 ]]; then
     echo "$0: cannot read the file $1" >&2
     exit 1
 elif (($#)); then
-    source=(filesrc "location=$(realpath "$1")" ! decodebin)
+    # The chain's 255 would be nearly black in deeper video.
+    source=(filesrc "location=$(realpath "$1")" ! decodebin ! jitcvstitch 'kernels=bitdepth(8)')
 else
     # imagefreeze repeats one frame, so that drawing the card is not what gets timed.
     source=(videotestsrc num-buffers=1 ! 'video/x-raw,format=I420,width=1920,height=1080'
