@@ -5,7 +5,7 @@ set -euo pipefail
 (($# > 2)) || set -- "$@" autovideosink
 
 gst-launch-1.0 -q \
-    filesrc location="$1" ! decodebin ! queue ! fade.sink_0 \
-    filesrc location="$2" ! decodebin ! queue ! fade.sink_1 \
+    filesrc location="$1" ! decodebin ! fade.sink_0 \
+    filesrc location="$2" ! decodebin ! fade.sink_1 \
     jitcvcombine name=fade kernels='blend(in1, clamp((t - 1) / 2, 0, 1))' \
     ! videoconvert ! "${@:3}"

@@ -6,9 +6,9 @@ set -euo pipefail
 (($# > 3)) || set -- "$@" autovideosink
 
 gst-launch-1.0 -q \
-    filesrc location="$1" ! decodebin ! queue ! correct.sink_0 \
-    filesrc location="$2" ! decodebin ! queue ! correct.sink_1 \
-    filesrc location="$3" ! decodebin ! queue ! correct.sink_2 \
+    filesrc location="$1" ! decodebin ! correct.sink_0 \
+    filesrc location="$2" ! decodebin ! correct.sink_1 \
+    filesrc location="$3" ! decodebin ! correct.sink_2 \
     jitcvcombine name=correct \
     kernels='add(-in1), scale((frame_mean(in2) - frame_mean(in1)) / max(in2 - in1, 1))' \
     ! videoconvert ! "${@:4}"

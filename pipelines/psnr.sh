@@ -4,8 +4,8 @@ set -euo pipefail
 (($# == 2)) || { echo "usage: $0 VIDEO REFERENCE" >&2 && exit 2; }
 
 gst-launch-1.0 -m \
-    filesrc location="$1" ! decodebin ! queue ! compare.sink_0 \
-    filesrc location="$2" ! decodebin ! queue ! compare.sink_1 \
+    filesrc location="$1" ! decodebin ! compare.sink_0 \
+    filesrc location="$2" ! decodebin ! compare.sink_1 \
     jitcvcombine name=compare kernels='yuv, measure(error=frame_mean((v - in1)^2) / peak^2)' \
     ! fakesink |
     sed -n 's/.* jitcv, .* error=(double)\([^,;]*\).*/\1/p' |
