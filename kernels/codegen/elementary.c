@@ -36,14 +36,24 @@ enum {
     ONE_BITS = 0x3F800000
 };
 
-/* constant + scale * polynomial(x) */
+/* constant + scale * polynomial(x), as Horner's rule in x^2 over pairs of terms: these loops wait
+ * on their longest chain of operations, and that halves it. */
 static Value horner(const Emitter *e, const Polynomial *polynomial, double scale, Value x,
                     Value constant)
 {
-    Value sum = like(e, x, scale * polynomial->terms[polynomial->n - 1]);
-    for (guint i = polynomial->n - 1; i-- > 0;)
-        sum = multiply_add(e, sum, x, like(e, x, scale * polynomial->terms[i]));
-    return constant ? multiply_add(e, sum, x, constant) : build(e, LLVMFMul, sum, x);
+    Value square = build(e, LLVMFMul, x, x);
+    Value sum = NULL;
+    for (guint i = polynomial->n + 1; i > 0; i -= 2 - i % 2) {
+        /* The terms of the powers i - 2 and i - 1, or of i - 1 alone at the top. */
+        Value pair = like(e, x, scale * polynomial->terms[i - 2]);
+        if (i % 2 == 0 && (i > 2 || constant))
+            pair = multiply_add(e, pair, x,
+                                i > 2 ? like(e, x, scale * polynomial->terms[i - 3]) : constant);
+        else if (i == 2)
+            pair = build(e, LLVMFMul, pair, x);
+        sum = sum ? multiply_add(e, sum, square, pair) : pair;
+    }
+    return sum;
 }
 
 static Value call_library(const Emitter *e, Op op, Value a, Value b)

@@ -150,7 +150,11 @@ void add_stores(Emitter *e, GArray *stores);
 void emit_stores(const Emitter *e, const GArray *stores, StoreKind kind, Value done);
 Value accumulator_begin(const Emitter *e, const Sink *sink);
 Value accumulator_add(Emitter *e, const Sink *sink, Value running);
-Value accumulator_skip(const Emitter *e, Value running, Value added, guint first, Value done);
+
+/* These two give lanes in the order of the row, whatever order they are summed in. */
+Value accumulator_in_order(const Emitter *e, const Sink *sink, Value running);
+Value accumulator_skip(const Emitter *e, const Sink *sink, Value running, Value added, guint first,
+                       Value done);
 
 /* Folds the lanes to one for each interleaved component, and combines those with the totals. */
 void accumulator_flush(const Emitter *e, guint index, Value vector);

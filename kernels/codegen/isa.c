@@ -78,7 +78,7 @@ static Value pack_register(const Emitter *e, Value a, Value b, const void *data 
     static const char *const names[] = {"llvm.x86.sse2.packuswb.128", "llvm.x86.avx2.packuswb",
                                         "llvm.x86.avx512.packuswb.512"};
     Value packed = call_intrinsic(e, by_width(lanes_of(a) * 16, names), NULL, (Value[]){a, b}, 2);
-    guint indices[64];
+    guint indices[64] = {0};
     for (guint i = 0; i < lanes_of(packed); i++)
         indices[i] = i - i % BLOCK_BYTES + i % 2 * (BLOCK_BYTES / 2) + i % BLOCK_BYTES / 2;
     return shuffle(e, packed, NULL, indices, lanes_of(packed));
@@ -107,7 +107,7 @@ static Value shuffle_register(const Emitter *e, Value indices, Value b G_GNUC_UN
     Value halves[2] = {like(e, indices, 0), like(e, indices, 0)};
     Value low = table->n_parts > 8 ? build_with(e, LLVMAnd, indices, 127) : indices;
     for (guint block = 0; block < MIN(table->n_parts, 8); block++) {
-        for (guint part = block; part < table->n_parts; part += 8)
+        for (guint part = block; part < MIN(table->n_parts, 16); part += 8)
             halves[part / 8] = build(e, LLVMXor, halves[part / 8],
                                      call_intrinsic(e, by_width(lanes_of(low) * 8, names), NULL,
                                                     (Value[]){table->parts[part], low}, 2));
@@ -124,7 +124,7 @@ static Value permute_register(const Emitter *e, Value indices, Value b G_GNUC_UN
                               const void *data)
 {
     const Registers *table = data;
-    Value halves[2];
+    Value halves[2] = {NULL};
     for (guint half = 0; half < 2; half++)
         halves[half] = call_intrinsic(
             e, "llvm.x86.avx512.vpermi2var.qi.512", NULL,

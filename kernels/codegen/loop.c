@@ -144,6 +144,9 @@ static void emit_row(Emitter *e, const RowLoop *loop)
     Value next = build_with(e, LLVMAdd, e->x, loop->copies * e->lanes);
     branch_rarely(e, compare_whole(e, LLVMIntSGT, next, loop->last), rest, loop->body);
     LLVMPositionBuilderAtEnd(e->builder, rest);
+    for (guint i = 0; i < n_totals; i++)
+        finals[i] =
+            accumulator_in_order(e, stage_sink(e->stage, i / loop->copies), totals[i].added);
     LLVMBuildCondBr(e->builder, compare_whole(e, LLVMIntSLT, next, loop->end), overlap,
                     loop->finish);
     LLVMPositionBuilderAtEnd(e->builder, overlap);
@@ -157,8 +160,8 @@ static void emit_row(Emitter *e, const RowLoop *loop)
     emit_stores(e, stores, STORE_PART, loop->done);
     for (guint i = 0; i < n_totals; i++) {
         Accumulator *total = &totals[i];
-        total->skipped = accumulator_skip(e, total->running, total->added,
-                                          i % loop->copies * e->lanes, loop->done);
+        total->skipped = accumulator_skip(e, stage_sink(e->stage, i / loop->copies), total->running,
+                                          total->added, i % loop->copies * e->lanes, loop->done);
         extend_phi(total->running, total->added, advance);
         extend_phi(total->running, total->added, overlap);
     }
@@ -166,7 +169,7 @@ static void emit_row(Emitter *e, const RowLoop *loop)
 
     LLVMPositionBuilderAtEnd(e->builder, loop->finish);
     for (guint i = 0; i < n_totals; i++) {
-        finals[i] = add_phi(e, totals[i].added, rest);
+        finals[i] = add_phi(e, finals[i], rest);
         extend_phi(finals[i], totals[i].skipped, part);
     }
     for (guint i = 0; i < n_totals; i += loop->copies)

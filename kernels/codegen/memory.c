@@ -184,7 +184,7 @@ Value emit_lookup(Emitter *e, const Instruction *instruction)
                               e->target->isa != ISA_SSE2 && e->target->isa != ISA_GENERIC &&
                               e->target->isa != ISA_AVX512_VBMI;
     Value index = get_whole(e, instruction->args[0], in_words ? 16 : 8);
-    Value bytes[2];
+    Value bytes[2] = {NULL};
     for (guint i = 0; i < bits / 8; i++) {
         LLVMBasicBlockRef resume = hoist_to(e, e->entry);
         Value run = address(e, table, index_constant(e, (gint64)i * BYTE_TABLE_SIZE));

@@ -85,16 +85,40 @@ Value accumulator_begin(const Emitter *e, const Sink *sink)
                  e->lanes);
 }
 
-Value accumulator_add(Emitter *e, const Sink *sink, Value running)
+/* Bytes that are summed in words go in as the even ones and then the odd, which takes no shuffle.
+ */
+static gboolean sums_in_pairs(const Emitter *e, const Sink *sink, Value running)
 {
-    return combine(e, sink, running,
-                   (node_is_integer(sink->value) ? get_whole : get_fraction)(e, sink->instruction,
-                                                                             bits_of(running)));
+    return e->target->isa >= ISA_SSE2 && e->bits[sink->instruction] == 8 && bits_of(running) == 16;
 }
 
-Value accumulator_skip(const Emitter *e, Value running, Value added, guint first, Value done)
+Value accumulator_add(Emitter *e, const Sink *sink, Value running)
 {
-    return pick(e, among_first(e, added, first, 1, done), running, added);
+    if (!sums_in_pairs(e, sink, running))
+        return combine(e, sink, running,
+                       (node_is_integer(sink->value) ? get_whole : get_fraction)(
+                           e, sink->instruction, bits_of(running)));
+    Value halves[2];
+    for (guint member = 0; member < 2; member++)
+        halves[member] = deinterleave(e, get_whole(e, sink->instruction, 8), 2, member, 16,
+                                      sink->value->range.lo < 0);
+    return combine(e, sink, running, concatenate(e, halves, 2));
+}
+
+Value accumulator_in_order(const Emitter *e, const Sink *sink, Value running)
+{
+    const guint half = e->lanes / 2;
+    return sums_in_pairs(e, sink, running)
+               ? interleave(e, (Value[]){slice(e, running, 0, half), slice(e, running, half, half)},
+                            2)
+               : running;
+}
+
+Value accumulator_skip(const Emitter *e, const Sink *sink, Value running, Value added, guint first,
+                       Value done)
+{
+    return pick(e, among_first(e, added, first, 1, done), accumulator_in_order(e, sink, running),
+                accumulator_in_order(e, sink, added));
 }
 
 void accumulator_flush(const Emitter *e, guint index, Value vector)

@@ -31,7 +31,7 @@ const Node *variable(Graph *graph, guint index, Range range, Kind kind)
 const Node *apply(Graph *graph, const Node *model, const Node *const *args)
 {
     if (!args[0])
-        return model;
+        return graph_node(graph, model);
     Node wanted = {.op = model->op, .detail = model->detail, .ref = model->ref};
     memcpy(wanted.args, args, sizeof wanted.args);
     const gboolean commutes = wanted.op == OP_ADD || wanted.op == OP_MULTIPLY ||

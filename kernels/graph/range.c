@@ -45,10 +45,11 @@ Range range_widen(Range range, Real margin)
 guint range_bits(Range range)
 {
     guint bits = 8;
-    for (Real half = 128; bits < 256; half = 2 * half * half) {
-        if (range.lo < 0 ? range.lo >= -half && range.hi < half : range.hi < 2 * half)
-            break;
+    Real half = 128;
+    while (bits < 256 &&
+           !(range.lo < 0 ? range.lo >= -half && range.hi < half : range.hi < 2 * half)) {
         bits *= 2;
+        half = 2 * half * half;
     }
     return bits;
 }

@@ -172,7 +172,7 @@ gboolean stage_flatten(Plan *plan, Stage *stage)
     g_autoptr(GHashTable) forms = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     g_autoptr(GHashTable) by_shape = g_hash_table_new(NULL, NULL);
     g_autoptr(GPtrArray) families = g_ptr_array_new_with_free_func(g_free);
-    g_autofree Family **family_of = g_new(Family *, stage->sinks->len);
+    g_autofree Family **family_of = g_new0(Family *, stage->sinks->len);
     Flattener flattener = {plan, forms, 0};
     if (stage->sinks->len < 2 || stage->kind == STAGE_HISTOGRAM || !find_forms(&flattener, stage))
         return FALSE;

@@ -32,6 +32,7 @@ typedef struct {
     gboolean settable;  /* a uniform on the way is no constant */
     gboolean needed;
     gboolean tabulated;
+    gboolean delicate; /* its last bit can show, as it reaches more than a rounding */
     const Node *lowered;
 } Origin;
 
@@ -249,13 +250,27 @@ static const Node *round_linear(Graph *graph, const Node *rounding)
     return (fixed ? round_constant_sum : round_ramp)(graph, &sum, rounding);
 }
 
-static const Node *lower_node(Graph *graph, const Node *node)
+/* Whether its reciprocal can neither overflow nor vanish in f32. */
+static gboolean is_moderate(const Node *node)
+{
+    return range_magnitude(node->range) < 0x1p100L &&
+           (node_is_integer(node) || node->range.lo > 0x1p-100L);
+}
+
+static gboolean is_smooth(const Node *node)
+{
+    return node->op == OP_ADD || node->op == OP_SUBTRACT || node->op == OP_MULTIPLY ||
+           node->op == OP_MIN || node->op == OP_MAX || node->op == OP_ABS;
+}
+
+static const Node *lower_node(Graph *graph, const Node *node, gboolean delicate)
 {
     const Node *a = node->args[0];
     const Node *b = node->args[1];
     if (node_is_uniform(node))
         return node;
-    if (node->op == OP_DIVIDE && node->detail && node_is_uniform(b))
+    if (node->op == OP_DIVIDE && (node->detail || (!delicate && is_moderate(b))) &&
+        node_is_uniform(b))
         return multiply(graph, a, binary(graph, OP_DIVIDE, constant(graph, 1), b));
     if (node->op == OP_ABS && node_is_integer(a) && a->op == OP_SUBTRACT &&
         range_bits(range_union(a->args[0]->range, a->args[1]->range)) < range_bits(a->range))
@@ -285,15 +300,20 @@ void lower(Lowerer *lowerer, const Node **roots, guint n_roots)
     }
     /* From the roots down, so that each table takes in as much of the chain as it can. */
     for (guint i = 0; i < n_roots; i++)
-        origin_of(lowerer, roots[i])->needed = TRUE;
+        origin_of(lowerer, roots[i])->needed = origin_of(lowerer, roots[i])->delicate = TRUE;
     for (guint n = order->len; n-- > 0;) {
         const Node *node = order->pdata[n];
         Origin *origin = origin_of(lowerer, node);
         if (!origin->needed || node_is_uniform(node))
             continue;
         origin->tabulated = deserves_table(lowerer, node, origin);
-        for (guint i = 0; i < node->n_args; i++)
-            origin_of(lowerer, origin->tabulated ? origin->index : node->args[i])->needed = TRUE;
+        const gboolean forgives = node->op == OP_SATURATE ? range_bits(node->range) <= 16
+                                                          : is_smooth(node) && !origin->delicate;
+        for (guint i = 0; i < node->n_args; i++) {
+            Origin *arg = origin_of(lowerer, origin->tabulated ? origin->index : node->args[i]);
+            arg->needed = TRUE;
+            arg->delicate |= !forgives;
+        }
     }
     FOR_EACH (const Node, node, order) {
         Origin *origin = origin_of(lowerer, node);
@@ -306,7 +326,7 @@ void lower(Lowerer *lowerer, const Node **roots, guint n_roots)
             args[i] = origin_of(lowerer, node->args[i])->lowered;
         const Node *lowered =
             origin->tabulated ? lower_to_table(lowerer, node, origin) : apply(graph, node, args);
-        lowered = lower_node(graph, lowered);
+        lowered = lower_node(graph, lowered, origin->delicate);
         /* Users were given lanes, tables and rows for the old range, so the new one may not pass
          * it. */
         if (node_is_integer(node) && !range_within(lowered->range, node->range.lo, node->range.hi))

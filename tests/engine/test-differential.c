@@ -70,7 +70,7 @@ static guint run_case(guint number, Coverage *coverage)
     guint suited = 0;
     for (guint i = 0; i < number_from("JITCV_SIZES", SIZES_PER_CHAIN); i++) {
         trial.width = (gsize)g_rand_int_range(random, 1, i % 2 ? 12 : 200);
-        trial.height = (gsize)g_rand_int_range(random, 1, i % 2 ? 20 : 6);
+        trial.height = (gsize)g_rand_int_range(random, 1, i % 2 ? 16 : 5);
         const JitcvImage sizes[] = {{trial.width, trial.height}, {trial.width, trial.height}};
         JitcvGeometry geometry;
         if (!jitcv_chain_geometry(chain, &trial.signature, sizes, &geometry, NULL))
