@@ -4,6 +4,7 @@
 
 #include "caps/input.h"
 #include "chain/properties.h"
+#include "combine-events.h"
 #include "combine-pad.h"
 #include "run/runner.h"
 
@@ -19,6 +20,7 @@ struct _GstJitcvCombine {
     gboolean has_frames; /* negotiation waits for this, since it needs each frame's own caps */
     gboolean reconfigure;
     GstClockTime latency;
+    GMutex peeking;   /* releasing a pad frees its peeked buffer outside the pad's own lock */
     GTimeSpan waited; /* for pads that the chain reads to be requested */
 };
 
@@ -123,13 +125,27 @@ static GstFlowReturn combine_frames(GstJitcvCombine *self, GstBuffer *first, Gst
     return output != NULL ? gst_aggregator_finish_buffer(&self->parent, output) : flow;
 }
 
+/* The base class sends caps and a segment only with a frame, and a gap means nothing before them.
+ */
 static void forward_gap(GstAggregator *aggregator, const GstBuffer *gap)
 {
-    g_autoptr(GstEvent) segment =
-        gst_pad_get_sticky_event(aggregator->srcpad, GST_EVENT_SEGMENT, 0);
-    if (segment != NULL && GST_BUFFER_PTS_IS_VALID(gap))
+    g_autoptr(GstEvent) event = gst_pad_get_sticky_event(aggregator->srcpad, GST_EVENT_SEGMENT, 0);
+    if (event != NULL && GST_BUFFER_PTS_IS_VALID(gap))
         gst_pad_push_event(aggregator->srcpad,
                            gst_event_new_gap(GST_BUFFER_PTS(gap), GST_BUFFER_DURATION(gap)));
+}
+
+/* sink_0's next buffer, once the other inputs have the frames that go with it. */
+static GstBuffer *take_first(GstJitcvCombine *self, GstJitcvCombinePad *pad, gboolean timeout)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->peeking);
+    g_autoptr(GstBuffer) first = gst_aggregator_pad_peek_buffer(&pad->parent);
+    if (first == NULL ||
+        (!follow_inputs(self, gst_jitcv_combine_pad_running_time(pad, first), timeout) &&
+         !gst_jitcv_buffer_is_gap(first)))
+        return NULL;
+    gst_aggregator_pad_drop_buffer(&pad->parent);
+    return g_steal_pointer(&first);
 }
 
 static GstFlowReturn gst_jitcv_combine_aggregate(GstAggregator *aggregator, gboolean timeout)
@@ -143,18 +159,14 @@ static GstFlowReturn gst_jitcv_combine_aggregate(GstAggregator *aggregator, gboo
                           (NULL));
         return GST_FLOW_ERROR;
     }
-    g_autoptr(GstBuffer) first = gst_aggregator_pad_peek_buffer(&pad->parent);
-    if (first == NULL && !gst_aggregator_pad_is_eos(&pad->parent))
-        return GST_AGGREGATOR_FLOW_NEED_DATA;
-    if (first == NULL) {
+    if (gst_aggregator_pad_is_eos(&pad->parent)) {
         const GstFlowReturn flow = gst_jitcv_runner_drain(&self->runner);
         return flow == GST_FLOW_OK ? GST_FLOW_EOS : flow;
     }
-    const gboolean is_gap = gst_jitcv_buffer_is_gap(first);
-    if (!follow_inputs(self, gst_jitcv_combine_pad_running_time(pad, first), timeout) && !is_gap)
+    g_autoptr(GstBuffer) first = take_first(self, pad, timeout);
+    if (first == NULL)
         return GST_AGGREGATOR_FLOW_NEED_DATA;
-    gst_aggregator_pad_drop_buffer(&pad->parent);
-    if (is_gap) {
+    if (gst_jitcv_buffer_is_gap(first)) {
         forward_gap(aggregator, first);
         return GST_FLOW_OK;
     }
@@ -170,8 +182,6 @@ static GstClockTime gst_jitcv_combine_get_next_time(GstAggregator *aggregator)
 {
     g_autoptr(GstJitcvCombinePad) pad = find_pad(aggregator, 0);
     g_autoptr(GstBuffer) first = pad != NULL ? gst_aggregator_pad_peek_buffer(&pad->parent) : NULL;
-    if (first == NULL && pad != NULL && gst_aggregator_pad_is_eos(&pad->parent))
-        return 0;
     if (first == NULL || GST_JITCV_COMBINE(aggregator)->starved)
         return GST_CLOCK_TIME_NONE;
     return gst_jitcv_combine_pad_running_time(pad, first);
@@ -210,8 +220,18 @@ static gboolean gst_jitcv_combine_sink_event(GstAggregator *aggregator, GstAggre
         gst_event_parse_segment(event, &segment);
         gst_jitcv_runner_set_segment(runner_of(aggregator), segment);
         gst_aggregator_update_segment(aggregator, segment);
+    } else if (GST_EVENT_TYPE(event) == GST_EVENT_EOS && pad->index == 0) {
+        gst_jitcv_end_inputs(aggregator);
     }
     return PARENT_CLASS->sink_event(aggregator, base, event);
+}
+
+static gboolean gst_jitcv_combine_src_event(GstAggregator *aggregator, GstEvent *event)
+{
+    if (GST_EVENT_TYPE(event) != GST_EVENT_SEEK || gst_jitcv_prepare_seek(aggregator, event))
+        return PARENT_CLASS->src_event(aggregator, event);
+    gst_event_unref(event);
+    return FALSE;
 }
 
 static gboolean gst_jitcv_combine_sink_query(GstAggregator *aggregator, GstAggregatorPad *pad,
@@ -275,7 +295,9 @@ static GstAggregatorPad *gst_jitcv_combine_create_new_pad(GstAggregator *aggrega
 static void gst_jitcv_combine_release_pad(GstElement *element, GstPad *pad)
 {
     const guint index = GST_JITCV_COMBINE_PAD(pad)->index;
+    g_mutex_lock(&GST_JITCV_COMBINE(element)->peeking);
     GST_ELEMENT_CLASS(gst_jitcv_combine_parent_class)->release_pad(element, pad);
+    g_mutex_unlock(&GST_JITCV_COMBINE(element)->peeking);
     GST_OBJECT_LOCK(element);
     GST_JITCV_COMBINE(element)->taken &= ~(1U << index);
     GST_OBJECT_UNLOCK(element);
@@ -317,12 +339,14 @@ static GstFlowReturn send_buffer(GstElement *element, GstBuffer *buffer)
 static void gst_jitcv_combine_finalize(GObject *object)
 {
     gst_jitcv_runner_clear(runner_of(object));
+    g_mutex_clear(&GST_JITCV_COMBINE(object)->peeking);
     G_OBJECT_CLASS(gst_jitcv_combine_parent_class)->finalize(object);
 }
 
 static void gst_jitcv_combine_init(GstJitcvCombine *self)
 {
     static const GstJitcvSender sender = {send_caps, send_buffer};
+    g_mutex_init(&self->peeking);
     gst_jitcv_runner_init(&self->runner, GST_ELEMENT(self), self->parent.srcpad, &sender);
 }
 
@@ -353,6 +377,7 @@ static void gst_jitcv_combine_class_init(GstJitcvCombineClass *klass)
     aggregator_class->create_new_pad = gst_jitcv_combine_create_new_pad;
     aggregator_class->sink_event = gst_jitcv_combine_sink_event;
     aggregator_class->sink_query = gst_jitcv_combine_sink_query;
+    aggregator_class->src_event = gst_jitcv_combine_src_event;
     aggregator_class->src_query = gst_jitcv_combine_src_query;
     aggregator_class->negotiate = gst_jitcv_combine_negotiate;
     aggregator_class->update_src_caps = gst_jitcv_combine_update_src_caps;

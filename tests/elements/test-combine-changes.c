@@ -32,6 +32,45 @@ static void test_seeks(void)
     expect_clocks(pipeline, 60, -1);
 }
 
+/* An appsrc cannot seek, so no flush ever reaches sink_1. */
+static void test_seek_with_a_still(void)
+{
+    g_autoptr(Pipeline) pipeline = pipeline_new(
+        "jitcvcombine name=c " SUM " ! appsink name=out sync=false max-buffers=1 " CLOCK_SOURCE
+        " ! c.sink_0 appsrc name=sink_1 format=time ! c.sink_1",
+        MIXER_GRAY);
+    gst_element_set_state(pipeline, GST_STATE_PLAYING);
+    mixer_feed_gray(pipeline, 1, 7, 0);
+    mixer_end(pipeline, 1);
+    for (int start = 0; start < 90; start += 30) {
+        for (int frame = start; frame < start + 3; frame++)
+            mixer_expect(pipeline, 7 + frame, FRAME_TIME(frame));
+        mixer_seek(pipeline, FRAME_TIME(start + 30));
+    }
+}
+
+static void test_refused_seek(void)
+{
+    g_autoptr(Pipeline) mixer = mixer_new(SUM, 2, FALSE);
+    mixer_feed_gray(mixer, 1, 5, 0);
+    mixer_end(mixer, 1);
+    for (int frame = 0; frame < 2; frame++) {
+        mixer_feed_gray(mixer, 0, 10, FRAME_TIME(frame));
+        mixer_expect(mixer, 15, FRAME_TIME(frame));
+        g_assert_false(gst_element_seek_simple(mixer, GST_FORMAT_TIME, GST_SEEK_FLAG_FLUSH, 0));
+    }
+}
+
+static void test_end_with_a_silent_input(void)
+{
+    g_autoptr(Pipeline) mixer = mixer_new(SUM, 2, FALSE);
+    mixer_feed_gray(mixer, 0, 10, 0);
+    mixer_feed_gray(mixer, 1, 5, 0);
+    mixer_end(mixer, 0);
+    mixer_expect(mixer, 15, 0);
+    mixer_expect_end(mixer);
+}
+
 static void test_restart(void)
 {
     g_autoptr(Pipeline) pipeline = two_clocks();
@@ -159,6 +198,9 @@ int main(int argc, char **argv)
 {
     start_tests(&argc, &argv);
     g_test_add_func("/combine/seeks", test_seeks);
+    g_test_add_func("/combine/seek-with-a-still", test_seek_with_a_still);
+    g_test_add_func("/combine/refused-seek", test_refused_seek);
+    g_test_add_func("/combine/end-with-a-silent-input", test_end_with_a_silent_input);
     g_test_add_func("/combine/restart", test_restart);
     g_test_add_func("/combine/running-time-decides", test_running_time_decides);
     g_test_add_func("/combine/gaps", test_gaps);

@@ -38,7 +38,7 @@ static void test_faster_and_longer_input(void)
     mixer_expect_end(pipeline);
 }
 
-static void test_png_serves_a_video(void)
+static void test_png_serves_a_video(gconstpointer decoder)
 {
     g_autofree char *path = NULL;
     g_close(g_file_open_tmp(NULL, &path, NULL), NULL);
@@ -48,11 +48,10 @@ static void test_png_serves_a_video(void)
                      video("RGB", 20, 3), path);
     pipeline_run(writer);
 
-    /* decodebin links late, so sink_1 does not exist when sink_0's first frame arrives. */
     g_autoptr(Pipeline) pipeline = pipeline_new(
         "jitcvcombine name=c kernels=expr(in1+n) ! appsink name=out sync=false max-buffers=1 "
-        "videotestsrc ! %s ! c.sink_0 filesrc location=\"%s\" ! decodebin ! c.sink_1",
-        video("RGB", 20, 3), path);
+        "videotestsrc ! %s ! c.sink_0 filesrc location=\"%s\" ! %s ! c.sink_1",
+        video("RGB", 20, 3), path, (const char *)decoder);
     for (int frame = 0; frame < 5; frame++)
         mixer_expect(pipeline, 7 + frame, FRAME_TIME(frame));
     mixer_seek(pipeline, 10 * GST_SECOND);
@@ -179,7 +178,9 @@ int main(int argc, char **argv)
     start_tests(&argc, &argv);
     g_test_add_func("/combine/nearest-frames-pair", test_nearest_frames_pair);
     g_test_add_func("/combine/faster-and-longer-input", test_faster_and_longer_input);
-    g_test_add_func("/combine/png-serves-a-video", test_png_serves_a_video);
+    /* decodebin links late and can seek. pngdec alone does neither. */
+    g_test_add_data_func("/combine/png/decodebin", "decodebin", test_png_serves_a_video);
+    g_test_add_data_func("/combine/png/pngdec", "pngdec", test_png_serves_a_video);
     g_test_add_func("/combine/pads-that-come-late", test_pads_that_come_late);
     g_test_add_func("/combine/eight-kinds-of-input", test_eight_kinds_of_input);
     g_test_add_func("/combine/psnr", test_psnr);
