@@ -90,7 +90,7 @@ static const Node *scaled_sum(Graph *graph, const Node *node, Grid grid, const N
                               gint width, gint height, Real *unit)
 {
     const gint n = width * height;
-    g_autofree Real *values = g_new(Real, n);
+    g_autofree Real *values = g_new0(Real, n);
     g_autofree const Node **whole = g_new(const Node *, n);
     for (gint i = 0; i < n; i++) {
         if (!node_is_constant(weights[i]) || !node_is_integer(node))
@@ -123,7 +123,7 @@ static gboolean factorise(Graph *graph, const Node *const *weights, gint width, 
             return FALSE;
         pivot = fabsl(weights[i]->value) > fabsl(weights[pivot]->value) ? i : pivot;
     }
-    Real across[MOST_WINDOW];
+    Real across[MOST_WINDOW] = {0};
     for (gint x = 0; x < width; x++)
         across[x] = weights[pivot - pivot % width + x]->value;
     extract_unit(across, width);
@@ -216,7 +216,7 @@ const Node *filter_median(Graph *graph, const Node *node, Grid grid, gint size)
     /* Each column is sorted once and serves every window over it. With the rows sorted too, the
      * samples that have more than half of the others on one side of them cannot be the median. */
     const Node *column[5];
-    const Node *candidates[25];
+    const Node *candidates[25] = {NULL};
     gint n_candidates = 0;
     node = keep_unless_stored(graph, node, grid);
     for (gint y = 0; y < size; y++)

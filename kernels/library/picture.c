@@ -78,13 +78,13 @@ Channel *picture_find(const Picture *picture, char letter)
 Channel *picture_find_number(const Picture *picture, gint number)
 {
     const guint place = (guint)number;
-    Channel *there = place < picture->n_channels ? &picture->channels[place] : NULL;
-    if (there && there->number == number)
-        return there;
+    const gboolean inside = place < picture->n_channels;
+    if (inside && picture->channels[place].number == number)
+        return &picture->channels[place];
     for (guint c = 0; c < picture->n_channels; c++)
         if (picture->channels[c].number == number)
             return &picture->channels[c];
-    return there && there->number < 0 ? there : NULL;
+    return inside && picture->channels[place].number < 0 ? &picture->channels[place] : NULL;
 }
 
 JitcvModel picture_find_model(const Picture *picture)

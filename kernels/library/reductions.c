@@ -114,7 +114,7 @@ static void reduce_matrix(Builder *builder, const Reduction *reduction, const GP
 {
     Picture *picture = &builder->picture;
     const gboolean pooled = reduction->over[OVER_CHANNELS];
-    g_autofree const Node **values = g_new(const Node *, targets->len);
+    g_autofree const Node **values = g_new0(const Node *, targets->len);
     Picture result = picture_resized(picture, pooled ? 1 : targets->len);
     for (guint i = 0; i < targets->len; i++) {
         const Channel *channel = targets->pdata[i];

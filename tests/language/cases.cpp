@@ -122,8 +122,9 @@ struct Trial {
 void expect_phrases(const Case &row, const std::string &message, const std::string &phrases)
 {
     for (const std::string &phrase : split(phrases, "|")) {
-        expect(message.find(phrase) != std::string::npos,
-               row.label + ": \"" + message + "\" lacks \"" + phrase + "\"");
+        expect(
+            message.find(phrase) != std::string::npos,
+            cv::format("%s: '%s' lacks '%s'", row.label.c_str(), message.c_str(), phrase.c_str()));
     }
     expect(g_utf8_validate(message.c_str(), -1, nullptr), row.label + ": the message is not UTF-8");
 }
@@ -131,7 +132,7 @@ void expect_phrases(const Case &row, const std::string &message, const std::stri
 void check_error(const Case &row, const std::string &phrases)
 {
     try {
-        Trial(row.chain, row.given, "", false);
+        const Trial trial(row.chain, row.given, "", false);
         fail(row.label + ": there is no error");
     } catch (const Refusal &refusal) {
         expect_phrases(row, refusal.what(), phrases);

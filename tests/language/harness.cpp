@@ -73,7 +73,8 @@ bool is_of_kind(const JitcvLayout &layout, const JitcvResult &result)
            layout.model == result.model && (layout.channels == 4) == bool(result.alpha);
 }
 
-Session::Session(const std::string &text, const std::vector<Picture> &inputs, Options options)
+Session::Session(const std::string &text, const std::vector<Picture> &inputs,
+                 const Options &options)
     : storage(options.storage)
 {
     check([&](GError **error) {

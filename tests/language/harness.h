@@ -28,7 +28,8 @@ struct Options {
 class Session
 {
   public:
-    Session(const std::string &text, const std::vector<Picture> &inputs, Options options = {});
+    Session(const std::string &text, const std::vector<Picture> &inputs,
+            const Options &options = {});
 
     /* If the result reduces frames, the picture is not written until finish(). */
     Picture push(const std::vector<Picture> &inputs);

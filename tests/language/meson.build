@@ -28,3 +28,15 @@ foreach backend, variables : {'llvm': {}, 'interpreter': {'JITCV_BACKEND': 'inte
     timeout: 600,
   )
 endforeach
+
+# The oldest x86-64 has no instructions for half floats, rounding or fused multiplication.
+if host_machine.cpu_family() == 'x86_64'
+  test(
+    'language-types-x86-64',
+    language_test,
+    args: ['-p', '/types'],
+    env: test_variables + {'JITCV_CPU': 'x86-64'},
+    suite: 'language',
+    timeout: 600,
+  )
+endif

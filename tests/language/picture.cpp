@@ -22,7 +22,7 @@ size_t sample_bytes(JitcvType type)
 template <typename Visit> void with_type(JitcvType type, Visit visit)
 {
     switch (type) {
-    case JITCV_U1:
+    case JITCV_U1: // NOLINT(bugprone-branch-clone): the types differ
     case JITCV_U8:
         return visit(guint8());
     case JITCV_U16:
@@ -41,7 +41,7 @@ template <typename Visit> void with_type(JitcvType type, Visit visit)
         return visit(gint64());
     case JITCV_F16:
         return visit(cv::float16_t());
-    case JITCV_F32:
+    case JITCV_F32: // NOLINT(bugprone-branch-clone)
         return visit(float());
     case JITCV_F64:
         return visit(double());

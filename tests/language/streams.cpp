@@ -49,6 +49,13 @@ const Test independence("/streams/threads-strides-and-place-change-nothing", [] 
     }
 });
 
+const Test backend("/streams/the-backend-is-the-one-asked-for", [] {
+    const bool interpreted = g_strcmp0(g_getenv("JITCV_BACKEND"), "interpreter") == 0;
+    const Session session("add(1)", {Picture::random("u8", 1, 1)});
+    expect(session.info().backend == (interpreted ? JITCV_BACKEND_INTERPRETER : JITCV_BACKEND_LLVM),
+           "the backend");
+});
+
 const Test in_place("/streams/tone-chains-run-in-place", [] {
     for (const char *name : {"RGB", "I420", "f32"})
         expect(Session("scale(2),clamp(0,255)", {Picture::random(name, 1, 1)}).info().in_place,

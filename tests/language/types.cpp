@@ -32,7 +32,8 @@ void check_formula(const std::string &chain, const Picture &input, const std::st
 {
     const Picture actual = run(chain, input, output);
     const JitcvType type = format(result).type;
-    const std::string label = describe(chain, jitcv_type_name(input.layout.type), input);
+    const std::string label =
+        describe(chain + " into " + result, jitcv_type_name(input.layout.type), input);
     if (actual.layout.type != type)
         return fail(label + " is " + jitcv_type_name(actual.layout.type) + ", not " + result);
 
@@ -44,8 +45,7 @@ void check_formula(const std::string &chain, const Picture &input, const std::st
         const Real got = actual.get(0, x, 0);
         if (got >= stored(type, exact - room) && got <= stored(type, exact + room))
             continue;
-        if (!expect_near(label + " into " + result + " of " + show(input.get(0, x, 0)), got,
-                         stored(type, exact), 0))
+        if (!expect_near(label + " of " + show(input.get(0, x, 0)), got, stored(type, exact), 0))
             return;
     }
 }

@@ -33,9 +33,9 @@ typedef struct {
     const char *help;
     const char *example; /* a whole chain that works on any video at least 64 pixels square */
     JitcvArgumentInfo arguments[JITCV_MAX_ARGUMENTS + 1]; /* ends with a NULL name */
-    gboolean takes_on; /* it takes `on=` as well */
-    gboolean mixing;   /* it converts no colour, and acts on each plane at its own resolution */
-    gboolean named;    /* its arguments are any number of name=value pairs */
+    gboolean takes_on;                                    /* it takes `on=` as well */
+    gboolean mixing; /* it converts no colour, and acts on each plane at its own resolution */
+    gboolean named;  /* its arguments are any number of name=value pairs */
 } JitcvKernelInfo;
 
 /* The kernel at `index`, or NULL past the last. Kernels of one group are adjacent. `stitch` is

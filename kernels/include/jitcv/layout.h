@@ -1,4 +1,5 @@
-/* How pictures lie in memory. A layout is what code is compiled for; an image is what it runs on. */
+/* How pictures lie in memory. A layout is what code is compiled for; an image is what it runs on.
+ */
 #pragma once
 
 #include <jitcv/base.h>

@@ -138,7 +138,8 @@ class Function
      * for u1. tensor(nchw) gives a blob of four dimensions. */
     void apply(const cv::Mat &input, cv::Mat &output, int depth = -1)
     {
-        const cv::Mat kept = input; /* `output` may be `input`, and be allocated anew */
+        /* A second reference, since `output` may be `input` and be allocated anew. */
+        const cv::Mat kept = input; // NOLINT(performance-unnecessary-copy-initialization)
         const JitcvMatrix matrix = view(kept);
         run(&matrix, 1, output, depth);
     }
