@@ -72,7 +72,8 @@ static void post(Job *job, guint wanted, gboolean insist)
     g_mutex_lock(&lock);
     while (job->open_seats < wanted && (gint)claimed < spare &&
            (claimed < helpers || add_helper())) {
-        helpers = MAX(helpers, ++claimed);
+        claimed++;
+        helpers = MAX(helpers, claimed);
         job->open_seats++;
     }
     const guint seats = job->open_seats;

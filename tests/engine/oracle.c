@@ -217,9 +217,9 @@ static Sample operate(const Node *node, const Sample *args)
     if ((node->op == OP_SIN || node->op == OP_COS) && spread < 1)
         return (Sample){reference, range_widen(exactly(reference).allowed, spread + 1e-5L)};
     const Real room = spread + (ranges[1].hi - ranges[1].lo + fabsl(references[1]) * 0x1p-23L) *
-                                   fabsl(references[0] / references[1]);
+                                   fabsl(references[0] / references[1]) * 2;
     if (node->op == OP_MODULO && !node_is_integer(node) && fabsl(reference) > room &&
-        fabsl(reference) + room < fabsl(references[1]))
+        fabsl(reference) + room < MAX(ranges[1].lo, -ranges[1].hi))
         return (Sample){reference, range_widen(exactly(reference).allowed, room)};
     return (Sample){reference, range_of(node, ranges)};
 }

@@ -2,6 +2,7 @@
 
 /* A rule is choices between bars. In one, "@x" stands for a choice from the rule with that letter.
  */
+/* NOLINTBEGIN(bugprone-suspicious-missing-comma) */
 static const char *const rules[128] = {
     ['S'] = "@T|@T|@T|@T|expr(@E@O)|expr(@E@O)|@C|@G|@N|@N|@M",
     ['T'] = "scale(@A@O)|scale(@K)|add(@A@O)|clamp(@k,200@O)|clamp(min=@A)|abs|square|pow(@K)|cast("
