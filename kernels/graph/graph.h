@@ -7,7 +7,8 @@
 
 #define FOR_EACH(Type, item, array)                                                                \
     for (Type * item, **item##_at = (Type **)(array)->pdata;                                       \
-         item##_at != (Type **)(array)->pdata + (array)->len && (item = *item##_at, TRUE);         \
+         item##_at && item##_at != (Type **)(array)->pdata + (array)->len &&                       \
+         (item = *item##_at, TRUE);                                                                \
          item##_at++)
 
 typedef enum {
