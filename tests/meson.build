@@ -20,7 +20,8 @@ if sanitizers != 'none'
     'ASAN_OPTIONS': 'allocator_may_return_null=1',
     'LSAN_OPTIONS': 'suppressions=' + meson.current_source_dir() / 'suppressions/leaks.txt',
     'UBSAN_OPTIONS': 'halt_on_error=1:print_stacktrace=1',
-    'TSAN_OPTIONS': 'halt_on_error=1:allocator_may_return_null=1:suppressions='
+    # GLib's tail calls make some unlocks look like ours, when the lock was suppressed as its own.
+    'TSAN_OPTIONS': 'halt_on_error=1:allocator_may_return_null=1:report_mutex_bugs=0:suppressions='
       + meson.current_source_dir() / 'suppressions/threads.txt',
   }
 endif

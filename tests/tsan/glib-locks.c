@@ -4,7 +4,7 @@
 #define GLIB_DISABLE_DEPRECATION_WARNINGS
 
 #include <dlfcn.h>
-#include <glib.h>
+#include <glib-object.h>
 #include <sanitizer/tsan_interface.h>
 
 /* Weak, because a test's child processes need not be sanitized. */
@@ -31,25 +31,27 @@ static void release(const volatile void *object)
         (__typeof__(&(name)))real;                                                                 \
     })
 
-void g_mutex_lock(GMutex *mutex)
-{
-    REAL(g_mutex_lock)(mutex);
-    acquire(mutex);
-}
+#define SHOW_LOCK(Type, prefix)                                                                    \
+    void prefix##_lock(Type *mutex) /* NOLINT(bugprone-macro-parentheses) */                       \
+    {                                                                                              \
+        REAL(prefix##_lock)(mutex);                                                                \
+        acquire(mutex);                                                                            \
+    }                                                                                              \
+    gboolean prefix##_trylock(Type *mutex) /* NOLINT(bugprone-macro-parentheses) */                \
+    {                                                                                              \
+        const gboolean locked = REAL(prefix##_trylock)(mutex);                                     \
+        if (locked)                                                                                \
+            acquire(mutex);                                                                        \
+        return locked;                                                                             \
+    }                                                                                              \
+    void prefix##_unlock(Type *mutex) /* NOLINT(bugprone-macro-parentheses) */                     \
+    {                                                                                              \
+        release(mutex);                                                                            \
+        REAL(prefix##_unlock)(mutex);                                                              \
+    }
 
-gboolean g_mutex_trylock(GMutex *mutex)
-{
-    const gboolean locked = REAL(g_mutex_trylock)(mutex);
-    if (locked)
-        acquire(mutex);
-    return locked;
-}
-
-void g_mutex_unlock(GMutex *mutex)
-{
-    release(mutex);
-    REAL(g_mutex_unlock)(mutex);
-}
+SHOW_LOCK(GMutex, g_mutex)
+SHOW_LOCK(GRecMutex, g_rec_mutex)
 
 void g_cond_wait(GCond *cond, GMutex *mutex)
 {
@@ -98,6 +100,34 @@ gpointer g_once_impl(GOnce *once, GThreadFunc func, gpointer arg)
     gpointer result = REAL(g_once_impl)(once, run_once, &(OnceCall){once, func, arg});
     acquire(&once->status);
     return result;
+}
+
+void g_async_queue_push(GAsyncQueue *queue, gpointer data)
+{
+    release(queue);
+    REAL(g_async_queue_push)(queue, data);
+}
+
+gpointer g_async_queue_try_pop(GAsyncQueue *queue)
+{
+    gpointer data = REAL(g_async_queue_try_pop)(queue);
+    acquire(queue);
+    return data;
+}
+
+gpointer g_async_queue_timeout_pop(GAsyncQueue *queue, guint64 timeout)
+{
+    gpointer data = REAL(g_async_queue_timeout_pop)(queue, timeout);
+    acquire(queue);
+    return data;
+}
+
+/* Any of these calls may be the one that finalizes. */
+void g_object_unref(gpointer object)
+{
+    release(object);
+    acquire(object);
+    REAL(g_object_unref)(object);
 }
 
 static _Thread_local GDestroyNotify clear_box;
