@@ -31,7 +31,9 @@ class Fault(Exception):
 
 def run(command: list[str], folder: Path | None = None) -> str:
     path = f"{INSPECT.parent}:{os.environ['PATH']}"
-    child = subprocess.run(command, cwd=folder, env={**os.environ, "PATH": path}, text=True,
+    # With no display to find, autovideosink opens no window and discards the frames.
+    environment = {name: value for name, value in os.environ.items() if "DISPLAY" not in name}
+    child = subprocess.run(command, cwd=folder, env={**environment, "PATH": path}, text=True,
                            stdin=subprocess.DEVNULL, capture_output=True, timeout=120, check=False)
     if child.returncode:
         raise Fault(child.stdout[-1000:] + child.stderr[-1000:])
@@ -49,9 +51,7 @@ def make_workspace(folder: Path) -> None:
 
 def run_block(block: str, folder: Path) -> None:
     lines = [line for line in block.splitlines() if not NOT_RUN.match(line)]
-    # The tests must not open windows.
-    script = "\n".join(lines).replace("autovideosink", "fakesink")
-    run(["bash", "-euo", "pipefail", "-c", script], folder)
+    run(["bash", "-euo", "pipefail", "-c", "\n".join(lines)], folder)
 
 
 def run_program(language: str, source: str, folder: Path) -> None:
@@ -137,7 +137,7 @@ def list_checks(folder: Path) -> Iterator[Check]:
     if "gaussian" not in kernels:
         raise Fault("the kernel reference has no headings that this test can read")
     yield "docs/kernels.md is current", partial(check_reference_is_current, reference)
-    for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]:
+    for page in [ROOT / "README.md", ROOT / "pipelines/README.md", *sorted(ROOT.glob("docs/*.md"))]:
         name, text = page.relative_to(ROOT), page.read_text()
         yield f"{name}: links and scripts", partial(check_references, page, text)
         for language, block in FENCE.findall(text):
