@@ -48,10 +48,10 @@ static void test_fade(void)
 
 static void test_children(void)
 {
-    g_autoptr(Rig) rig =
-        rig_new("jitcvstitch kernels=\"param(gain=1,bias=5),scale(gain),add(bias)\" gain::value=2",
-                GRAY, NULL);
+    g_autoptr(Rig) rig = rig_stitch("param(gain=1,bias=5),scale(gain),add(bias)", GRAY, NULL);
     GstChildProxy *proxy = GST_CHILD_PROXY(rig->element);
+    /* Not by gst_parse_launch(), which in 1.22.0 leaks each child that it sets. */
+    gst_child_proxy_set(proxy, "gain::value", 2.0, NULL);
     g_assert_cmpuint(gst_child_proxy_get_children_count(proxy), ==, 2);
     assert_next(rig, 10, 25);
     gst_child_proxy_set(proxy, "bias::value", -3.0, NULL);

@@ -14,7 +14,7 @@ Pipeline *mixer_new(const char *properties, guint inputs, gboolean live)
 static const char *input_name(guint index)
 {
     g_autofree char *name = g_strdup_printf("sink_%u", index);
-    return g_intern_string(name);
+    return lasting(name);
 }
 
 void mixer_add_input(Pipeline *mixer, guint index, gboolean live)

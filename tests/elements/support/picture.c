@@ -9,11 +9,21 @@ enum {
     SPARE_PIXELS = 8, /* pack functions work on whole groups of pixels */
 };
 
+const char *lasting(const char *text)
+{
+    static GMutex lock;
+    static GStringChunk *texts;
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
+    if (texts == NULL)
+        texts = g_string_chunk_new(4096);
+    return g_string_chunk_insert_const(texts, text);
+}
+
 const char *video(const char *format, int width, int height)
 {
     g_autofree char *text = g_strdup_printf(
         "video/x-raw,width=%d,height=%d,framerate=30/1,format=%s", width, height, format);
-    return g_intern_string(text);
+    return lasting(text);
 }
 
 static Picture *picture_new(const GstVideoInfo *info)

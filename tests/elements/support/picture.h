@@ -19,8 +19,10 @@ typedef struct {
 } Picture;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Picture, g_free)
 
-/* Caps text at 30 frames a second. More fields may follow the name in `format`. The text is
- * interned, so that it can be passed inline. */
+/* A copy that needs no freeing. Unlike g_intern_string(), it leaves no leak as its table grows. */
+const char *lasting(const char *text);
+
+/* Lasting caps text at 30 frames a second. More fields may follow the name in `format`. */
 const char *video(const char *format, int width, int height);
 
 Picture *picture_flat(const char *caps, Pixel pixel);

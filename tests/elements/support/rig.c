@@ -1,9 +1,24 @@
 #include "rig.h"
 
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/lsan_interface.h>
+
+/* Leaks count only after gst_init(). GLib abandons the table of quarks that it makes as it loads,
+ * and scanning the registry runs other people's plugins. */
+static void ignore_leaks(void)
+{
+    __lsan_disable();
+}
+__attribute__((section(".preinit_array"), used)) static void (*before_glib)(void) = ignore_leaks;
+#endif
+
 void start_tests(int *argc, char ***argv)
 {
     g_test_init(argc, argv, NULL);
     gst_init(NULL, NULL);
+#ifdef __SANITIZE_ADDRESS__
+    __lsan_enable();
+#endif
 }
 
 int run_tests(void)
@@ -163,7 +178,7 @@ const char *tensor(const char *type, const char *dimensions)
     g_autofree char *text = g_strdup_printf("other/tensors,format=static,num_tensors=1,"
                                             "dimensions=(string)%s,types=(string)%s,framerate=30/1",
                                             dimensions, type);
-    return g_intern_string(text);
+    return lasting(text);
 }
 
 static void *take_bytes(GstBuffer *buffer, gsize size)

@@ -51,7 +51,7 @@ Picture *sample_unpack(GstSample *sample);
 /* The next frame of the appsink with this name. */
 Picture *pull_picture(Pipeline *pipeline, const char *sink);
 
-/* Interned caps text for a static tensor at 30 frames a second. */
+/* Lasting caps text for a static tensor at 30 frames a second. */
 const char *tensor(const char *type, const char *dimensions);
 
 /* The buffer is taken. */
