@@ -175,10 +175,20 @@ static const Node *name_expression(const Scope *scope, const Syntax *syntax)
     for (guint i = 0; names[i]; i++)
         g_ptr_array_add(known, (gpointer)names[i]);
     g_ptr_array_add(known, (gpointer) "prev");
+    if (g_str_has_prefix(syntax->name, "in") && g_ascii_isdigit(syntax->name[2]))
+        return builder_fail(builder, JITCV_ERROR_SYNTAX, syntax, "the inputs are in0 to in7");
     g_autofree char *hint =
         diagnostic_suggest(syntax->name, (const char *const *)known->pdata, known->len);
     return builder_fail(builder, JITCV_ERROR_SYNTAX, syntax, "the name '%.64s' is not declared%s",
                         syntax->name, *hint ? hint : "; declare it first with param(name=value)");
+}
+
+static const char *comma_hint(const Builder *builder, const Syntax *call)
+{
+    const char *hint = "";
+    for (guint i = 1; i < call->children->len && !*hint; i++)
+        hint = diagnostic_comma_hint(builder->text, syntax_child(call, i)->start);
+    return hint;
 }
 
 static const Node *apply_function(const Scope *scope, const Function *function,
@@ -252,7 +262,7 @@ static const Node *call_expression(const Scope *scope, const Syntax *call)
     if (function->form == FORM_MANY ? n_args < 2 : n_args != function->n_args)
         return builder_fail(builder, JITCV_ERROR_SYNTAX, call, "%s takes %u argument%s, not %u%s",
                             call->name, function->n_args, function->n_args == 1 ? "" : "s", n_args,
-                            n_args > function->n_args ? "; a fraction takes a decimal point" : "");
+                            n_args > function->n_args ? comma_hint(builder, call) : "");
     for (guint i = 0; i < n_args; i++) {
         const char *label = syntax_child(call, i)->label;
         const char *second = function->form == FORM_RUNNING ? "alpha" : "p";

@@ -54,11 +54,15 @@ void build_crop(Builder *builder, const Step *step)
         if (moves)
             corner[axis] = binary(graph, OP_MIN, corner[axis], binary(graph, OP_MAX, room, zero));
         shown[axis] = moves ? zero : wanted;
-        holds = binary(graph, OP_MIN, holds,
-                       binary(graph, OP_MIN, binary(graph, OP_LESS_EQUAL, zero, shown[axis]),
-                              binary(graph, OP_LESS_EQUAL, shown[axis], room)));
+        holds = binary(graph, OP_MIN, holds, binary(graph, OP_LESS_EQUAL, shown[axis], room));
         place(builder, axis, constant(graph, 1), scale_by(graph, corner[axis], -1));
     }
+    /* On its own, because this is known before any picture's size is. */
+    builder_require(
+        builder,
+        binary(graph, OP_LESS_EQUAL, zero, binary(graph, OP_MIN, shown[AXIS_X], shown[AXIS_Y])),
+        step->syntax, "the crop starts at {},{}, which is outside the picture",
+        (const Node *[]){shown[AXIS_X], shown[AXIS_Y], NULL});
     builder_require(builder, holds, step->syntax,
                     "the crop of {}x{} at {},{} is outside the picture, which is {}x{}",
                     (const Node *[]){window.size[AXIS_X], window.size[AXIS_Y], shown[AXIS_X],

@@ -1,5 +1,6 @@
 #include "library/step.h"
 
+#include "library/expression.h"
 #include "syntax/diagnostic.h"
 
 #include <string.h>
@@ -144,12 +145,18 @@ static gboolean place_arguments(const Binder *binder, Step *step)
             return refuse_extra(binder, step, takes, i);
         if (!value->label && labelled)
             return refuse(binder, JITCV_ERROR_SYNTAX, value,
-                          "an argument without a name cannot follow a named one; a fraction takes "
-                          "a decimal point");
+                          "an argument without a name cannot follow a named one%s",
+                          diagnostic_comma_hint(binder->tree->text, value->start));
         labelled = value->label != NULL;
         while (labelled && place <= takes && strcmp(names[place], value->label) != 0)
             place++;
-        if (place > takes || (place == takes && !info->takes_on)) {
+        if (place == takes && !info->takes_on)
+            return refuse(binder, JITCV_ERROR_SYNTAX, value,
+                          "%s takes no on=, as it acts on every component", info->name);
+        if (place > takes && name_is_picture(value->label))
+            return refuse(binder, JITCV_ERROR_SYNTAX, value,
+                          "'=' names an argument; a comparison takes '=='");
+        if (place > takes) {
             g_autofree char *hint = diagnostic_suggest(value->label, names, takes);
             return refuse(binder, JITCV_ERROR_SYNTAX, value, "%s has no argument '%s'%s",
                           info->name, value->label, hint);
@@ -186,9 +193,9 @@ static gboolean check_pairs(const Binder *binder, const Step *step)
 {
     FOR_EACH (const Syntax, pair, step->syntax->children)
         if (!pair->label)
-            return refuse(binder, JITCV_ERROR_SYNTAX, pair,
-                          "%s takes name=value pairs; a fraction takes a decimal point",
-                          step->kernel->info.name);
+            return refuse(binder, JITCV_ERROR_SYNTAX, pair, "%s takes name=value pairs%s",
+                          step->kernel->info.name,
+                          diagnostic_comma_hint(binder->tree->text, pair->start));
     return TRUE;
 }
 

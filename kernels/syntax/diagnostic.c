@@ -51,6 +51,13 @@ GError *diagnostic_new(JitcvError code, const char *text, guint start, guint end
     return g_error_new_literal(JITCV_ERROR, (gint)code, out->str);
 }
 
+const char *diagnostic_comma_hint(const char *text, guint start)
+{
+    const gboolean splits_digits = start >= 2 && g_ascii_isdigit(text[start - 2]) &&
+                                   text[start - 1] == ',' && g_ascii_isdigit(text[start]);
+    return splits_digits ? "; a fraction takes a decimal point" : "";
+}
+
 /* Insertions, deletions, substitutions and swaps of neighbours. */
 static guint edit_distance(const char *a, const char *b)
 {

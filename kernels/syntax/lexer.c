@@ -66,8 +66,10 @@ static char *describe_stray(const char *at)
     for (guint i = 0; i < G_N_ELEMENTS(strays); i++)
         if (g_utf8_strchr(strays[i].characters, -1, c))
             message = strays[i].message;
-    const int shown = g_unichar_isgraph(c) ? (int)(g_utf8_next_char(at) - at) : 0;
-    return g_strdup_printf("the character '%.*s' (U+%04X) %s", shown, at, c, message);
+    if (!g_unichar_isgraph(c))
+        return g_strdup_printf("the character U+%04X %s", c, message);
+    return g_strdup_printf("the character '%.*s' (U+%04X) %s", (int)(g_utf8_next_char(at) - at), at,
+                           c, message);
 }
 
 /* Returns what is wrong with the token, or NULL. */

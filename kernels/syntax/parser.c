@@ -275,8 +275,9 @@ static gboolean check_text(const char *text, gsize length, GError **error)
         return TRUE;
     const guint valid = (guint)(end - text);
     g_autofree char *start = g_strndup(text, valid);
-    g_propagate_error(error, diagnostic_new(JITCV_ERROR_SYNTAX, start, valid, valid,
-                                            "the text is not UTF-8 here; save it as UTF-8"));
+    const char *message = *end ? "the text is not UTF-8 here; save it as UTF-8"
+                               : "the text has a NUL byte here; save it as UTF-8, not UTF-16";
+    g_propagate_error(error, diagnostic_new(JITCV_ERROR_SYNTAX, start, valid, valid, message));
     return FALSE;
 }
 

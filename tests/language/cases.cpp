@@ -135,7 +135,8 @@ void check_error(const Case &row, const std::string &phrases)
         const Trial trial(row.chain, row.given, "", false);
         fail(row.label + ": there is no error");
     } catch (const Refusal &refusal) {
-        expect_phrases(row, refusal.what(), phrases);
+        /* The later lines quote the chain, where any of its words would be found. */
+        expect_phrases(row, split(refusal.what(), "\n").at(0), phrases);
     }
 }
 
@@ -257,6 +258,21 @@ const bool added = [] {
     }
     return true;
 }();
+
+const Test quoting("/cases/errors-quote-the-text", [] {
+    using namespace std::string_literals;
+    const std::pair<std::string, const char *> rows[] = {
+        {"abs,\n\tadd(1), clmap # é\n,abs", "\n   add(1), clmap # é\n           ^^^^^"},
+        {"add(%s%n)", "\n  add(%s%n)\n      ^"},
+        {"abs\033[1m", "U+001B is not part of the language\n  abs [1m\n"},
+        {"a\0b\0"s, "NUL"},
+    };
+    for (const auto &[text, quote] : rows) {
+        g_autoptr(GError) error = nullptr;
+        g_autoptr(JitcvChain) chain = jitcv_chain_parse(text.data(), gssize(text.size()), &error);
+        expect(!chain && strstr(error->message, quote), chain ? text : error->message);
+    }
+});
 
 /* The tables hold numbers with a decimal point, in chains and in the messages that they expect. */
 const Test other_locales("/cases/other-locales", [] {
