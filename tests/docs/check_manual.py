@@ -31,9 +31,9 @@ class Fault(Exception):
 
 def run(command: list[str], folder: Path | None = None) -> str:
     path = f"{INSPECT.parent}:{os.environ['PATH']}"
-    # With no display to find, autovideosink opens no window and discards the frames.
-    environment = {name: value for name, value in os.environ.items() if "DISPLAY" not in name}
-    child = subprocess.run(command, cwd=folder, env={**environment, "PATH": path}, text=True,
+    # The rank makes autovideosink discard the frames, and look for no display.
+    environment = {**os.environ, "PATH": path, "GST_PLUGIN_FEATURE_RANK": "fakevideosink:MAX"}
+    child = subprocess.run(command, cwd=folder, env=environment, text=True,
                            stdin=subprocess.DEVNULL, capture_output=True, timeout=120, check=False)
     if child.returncode:
         raise Fault(child.stdout[-1000:] + child.stderr[-1000:])
