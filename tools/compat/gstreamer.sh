@@ -18,4 +18,5 @@ export GI_TYPELIB_PATH=$prefix/lib/girepository-1.0
 tools/build.sh "$BUILD" -Dwerror=true
 ldd "$BUILD/plugin/libgstjitcv.so" | grep -F "$prefix/lib/libgstreamer"
 gst-launch-1.0 --version | grep -F "GStreamer $version"
-tests/run.sh "${@:2}"
+# Its plugins need a newer libstdc++ than LLVM would load, and Python must take its GLib too.
+LD_LIBRARY_PATH=$prefix/lib tests/run.sh "${@:2}"
