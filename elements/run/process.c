@@ -117,8 +117,9 @@ static gboolean map_work(GstJitcvRunner *self, Work *work, GstBuffer *first,
                                error);
 }
 
-/* Runs frame `index` of the input buffers. */
-static gboolean run_frame(GstJitcvRunner *self, const Work *work, gsize index, GError **error)
+/* Runs frame `index` of the input buffers, of which `input` is the first. */
+static gboolean run_frame(GstJitcvRunner *self, const Work *work, GstBuffer *input, gsize index,
+                          GError **error)
 {
     const GstJitcvRoute *route = self->route;
     JitcvImage images[JITCV_MAX_INPUTS];
@@ -136,7 +137,6 @@ static gboolean run_frame(GstJitcvRunner *self, const Work *work, gsize index, G
     if (!jitcv_stream_push(self->stream, images, output, error))
         return FALSE;
 
-    GstBuffer *input = work->inputs[0].buffer;
     if (work->mode == MODE_COPY && self->batch.frames++ == 0) {
         JitcvGeometry geometry;
         jitcv_stream_get_geometry(self->stream, &geometry);
@@ -160,7 +160,7 @@ static gboolean run_buffers(GstJitcvRunner *self, Mode mode, GstBuffer *first,
     work.output.n_maps = 0;
     gboolean ran = map_work(self, &work, first, buffers, error);
     for (gsize index = 0; ran && index < frames; index++)
-        ran = run_frame(self, &work, index, error);
+        ran = run_frame(self, &work, first, index, error);
     for (guint i = 0; i < work.n_inputs; i++)
         gst_jitcv_frame_unmap(&work.inputs[i]);
     gst_jitcv_frame_unmap(&work.output);

@@ -105,8 +105,10 @@ static void test_psnr(void)
     g_autoptr(Picture) first = picture_noise(caps, 1);
     g_autoptr(Picture) second = picture_noise(video("BGRx", 61, 17), 2);
     double squares = 0;
-    for (int i = 0; i < 61 * 17 * 3; i++)
-        squares += pow(first->pixels[i / 3].c[i % 3] - second->pixels[i / 3].c[i % 3], 2);
+    for (int i = 0; i < 61 * 17; i++) {
+        for (guint c = 0; c < 3; c++)
+            squares += pow(first->pixels[i].c[c] - second->pixels[i].c[c], 2);
+    }
 
     g_autoptr(Pipeline) mixer = mixer_new(
         "kernels=\"expr((v-in1)^2),measure(psnr=10*log10(peak^2/frame_mean(v)))\"", 2, FALSE);

@@ -100,8 +100,10 @@ static void test_to_tensor(gconstpointer name)
                         GST_VIDEO_FORMAT_INFO_IS_RGB(format) ? "rgba" : "yuva");
     g_autoptr(Picture) picture = picture_noise(video(name, 37, 5), 1);
     float expected[37 * 5 * 4];
-    for (guint i = 0; i < 37 * 5 * channels; i++)
-        expected[i] = (float)picture->pixels[i / channels].c[i % channels];
+    for (guint i = 0; i < 37 * 5 * channels; i++) {
+        const Pixel *pixel = &picture->pixels[i / channels];
+        expected[i] = (float)pixel->c[i % channels];
+    }
     g_autoptr(Rig) rig = rig_stitch(chain, video(name, 37, 5), NULL);
     assert_floats(rig_process(rig, picture_pack(picture)), expected, 37 * 5 * channels, 1e-9);
 }
