@@ -37,7 +37,7 @@ def read_letterbox(buffer: Gst.Buffer) -> Letterbox | None:
 
 
 def tensors(chain_file: str, video: str) -> Iterator[tuple[NDArray[np.float32], Letterbox | None]]:
-    Gst.init(None)
+    Gst.init([])
     pipeline = Gst.parse_launch("filesrc name=file ! decodebin ! jitcvstitch name=prepare"
                                 " ! other/tensors,types=float32"
                                 " ! appsink name=model sync=false max-buffers=2")

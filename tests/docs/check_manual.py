@@ -152,7 +152,7 @@ def list_checks(folder: Path) -> Iterator[Check]:
 
 
 def main() -> None:
-    Gst.init(None)
+    Gst.init([])
     with tempfile.TemporaryDirectory() as folder:
         make_workspace(Path(folder))
         checks = list(list_checks(Path(folder)))
