@@ -1,13 +1,13 @@
 #!/usr/bin/env bash
 # Runs pipelines under valgrind, which unlike the sanitizers sees generated code, and under
-# GStreamer's leaks tracer. Builds in $BUILD (default: build).
+# GStreamer's leaks tracer.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 
-build=${BUILD:-build}
+build=build-valgrind
 tools/setup.sh valgrind
-tools/build.sh "$build"
-export GST_PLUGIN_PATH_1_0=$build/plugin GST_REGISTRY_1_0=$build/tests/registry.bin
+tools/build.sh "$build" -Dtests=false -Dexamples=false
+export GST_PLUGIN_PATH_1_0=$build/plugin GST_REGISTRY_1_0=$build/registry.bin
 export G_SLICE=always-malloc
 gst-inspect-1.0 jitcv >/dev/null # fills the registry, which would take valgrind minutes
 
