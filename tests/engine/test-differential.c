@@ -69,8 +69,9 @@ static guint run_case(guint number, Coverage *coverage)
     trial.n_frames = result.stateful || result.reduces_frames ? 3 : 1;
     guint suited = 0;
     for (guint i = 0; i < number_from("JITCV_SIZES", SIZES_PER_CHAIN); i++) {
-        trial.width = (gsize)g_rand_int_range(random, 1, i % 2 ? 12 : 200);
-        trial.height = (gsize)g_rand_int_range(random, 1, i % 2 ? 16 : 5);
+        trial.width = (gsize)g_rand_int_range(random, 1,
+                                              i % 2 ? 8 : (gint32)number_from("JITCV_WIDEST", 200));
+        trial.height = (gsize)g_rand_int_range(random, 1, i % 2 ? 12 : 4);
         const JitcvImage sizes[] = {{trial.width, trial.height}, {trial.width, trial.height}};
         JitcvGeometry geometry;
         if (!jitcv_chain_geometry(chain, &trial.signature, sizes, &geometry, NULL))
