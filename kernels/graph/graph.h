@@ -5,11 +5,13 @@
 
 #include "graph/sample.h"
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are a type and a name to declare */
 #define FOR_EACH(Type, item, array)                                                                \
     for (Type * item, **item##_at = (Type **)(array)->pdata;                                       \
          item##_at && item##_at != (Type **)(array)->pdata + (array)->len &&                       \
          (item = *item##_at, TRUE);                                                                \
          item##_at++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 typedef enum {
     OP_CONSTANT,
