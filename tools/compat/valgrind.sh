@@ -4,7 +4,7 @@
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 
-build=build-valgrind
+build='build-valgrind'
 tools/setup.sh valgrind
 tools/build.sh "$build" -Dtests=false -Dexamples=false
 export GST_PLUGIN_PATH_1_0=$build/plugin GST_REGISTRY_1_0=$build/registry.bin
