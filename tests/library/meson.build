@@ -39,7 +39,8 @@ foreach name, program : get_variable('library_examples', {})
     find_program('example.sh'),
     args: [program, example_lines[name]],
     depends: get_variable('jitcv_plugin', []),
-    env: test_env,
+    # As in the other GStreamer examples, the table of quarks that GLib abandons would count as a leak.
+    env: name == 'appsink-opencv' ? host_env : test_env,
     suite: 'library',
     timeout: 120,
   )
