@@ -51,6 +51,7 @@ static const char *const rules[128] = {
     ['B'] = "+|+|-|-|*|*|/|%|<|<=|>|==|!=|&&",
     ['U'] = "abs|sqrt|exp|log|log10|sin|cos|floor|ceil|round|-|!",
 };
+/* NOLINTEND(bugprone-suspicious-missing-comma) */
 
 enum {
     DEEPEST = 3
