@@ -80,6 +80,7 @@ engine_sources = files(
   'runtime/pick.c',
   'runtime/pool.c',
   'runtime/program.c',
+  'runtime/ring.c',
   'runtime/rows.c',
   'runtime/setup.c',
   'runtime/spans.c',

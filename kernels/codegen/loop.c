@@ -40,19 +40,16 @@ static void begin_function(Emitter *e, const char *name)
 
 static void load_pointers(const Emitter *e, Value y)
 {
+    LLVMBasicBlockRef resume = hoist_to(e, e->entry);
+    Value first = load(e, pointer_type(e), e->call, offsetof(Call, pointers));
+    LLVMPositionBuilderAtEnd(e->builder, resume);
+    Value current = address(e, first, build_with(e, LLVMMul, y, sizeof(void *)));
     for (guint i = 0; i < e->stage->operands->len; i++) {
         const gboolean moves = stage_operand(e->stage, i)->route != ROUTE_TABLE;
-        LLVMBasicBlockRef resume = moves ? e->row : hoist_to(e, e->entry);
-        Value pointer =
-            load(e, pointer_type(e), load(e, pointer_type(e), e->call, offsetof(Call, pointers)),
-                 (gint64)(i * sizeof(void *)));
-        if (moves) {
-            Value stride = load(e, whole_type(e, 64),
-                                load(e, pointer_type(e), e->call, offsetof(Call, strides)),
-                                (gint64)(i * sizeof(gssize)));
-            pointer = address(e, pointer, build(e, LLVMMul, y, stride));
-        }
-        e->pointers[i] = pointer;
+        if (!moves)
+            hoist_to(e, e->entry);
+        e->pointers[i] = load(e, pointer_type(e), moves ? current : first,
+                              (gint64)(i * sizeof(void *[MOST_BAND])));
         LLVMPositionBuilderAtEnd(e->builder, resume);
     }
 }

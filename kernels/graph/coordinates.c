@@ -79,28 +79,6 @@ gint64 map_index(const Map *map, gint64 index, const gint64 *values)
     return index;
 }
 
-gint64 map_run(const Map *map, gint64 index, const gint64 *values, gint64 *step)
-{
-    gint64 run = G_MAXINT64;
-    for (*step = 1; map && *step; map = map->next) {
-        if (map->kind == MAP_UP || map->kind == MAP_SAMPLE)
-            return 1;
-        if (map->kind == MAP_FIRST) {
-            *step = 0;
-        } else if (map->kind != MAP_OFFSET) {
-            const gboolean down = map->kind == MAP_DOWN;
-            const gint64 unbounded = down ? (index << map->a) + map->b : index + map->a;
-            const gint64 room = value_of(values, map->node) - 1 - unbounded;
-            *step <<= down ? map->a : 0;
-            if (unbounded < 0 || room < 0)
-                return 1;
-            run = MIN(run, room / *step + 1);
-        }
-        index = map_once(map, index, values);
-    }
-    return run;
-}
-
 gint64 resampling_most_taps(const Resampling *resampling, const gint64 *values)
 {
     const Position at = locate(resampling, 0, values);

@@ -13,9 +13,6 @@ gint64 border_index(MapKind border, gint64 index, gint64 size);
 
 gint64 map_index(const Map *map, gint64 index, const gint64 *values);
 
-/* How many indices from `index` on map to evenly spaced ones, and the spacing. */
-gint64 map_run(const Map *map, gint64 index, const gint64 *values, gint64 *step);
-
 /* The weight of the second tap of a linear resampling. */
 double resampling_weight(const Resampling *resampling, gint64 index, const gint64 *values);
 

@@ -22,11 +22,15 @@ typedef union {
     double fraction;
 } Total;
 
+/* The most rows that one call covers. */
+enum {
+    MOST_BAND = 32
+};
+
 /* The loop covers groups `begin` to `end` of `rows` rows. It has no scalar tail: its last vector
  * ends at `end`, so it may read, and write back unchanged, a vector's groups before `end`. */
 typedef struct {
-    guint8 **pointers; /* by operand */
-    gssize *strides;
+    guint8 **pointers; /* MOST_BAND for each operand, of which the first `rows` are in use */
     const Slot *slots;
     Total *totals; /* by sink and lane, to be combined with */
     gint64 begin;

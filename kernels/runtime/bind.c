@@ -12,7 +12,9 @@ enum {
     TASK_NANOSECONDS = 15000,
     MOST_TASKS = 64,
     ROWS_PER_HALO_ROW = 24,
-    OVERHANG_PIXELS = 4
+    OVERHANG_PIXELS = 4,
+    BAND_BYTES = 96 << 10,       /* well within any second-level cache */
+    MOST_SUMMED_GROUPS = 1 << 25 /* a band's totals of 32-bit samples then fit 64 bits */
 };
 
 static void size_plane(JitcvStream *stream, const Plane *plane)
@@ -112,12 +114,17 @@ static void bind_operand(JitcvStream *stream, BoundStage *bound, const Operand *
         break;
     case ROUTE_ROW:
         own->table = stream_allocate(stream, (gsize)bound->rows, size);
+        own->table_stride = (gssize)size;
         break;
     case ROUTE_TABLE:
         bind_table(stream, bound, operand, own);
         break;
     }
+    for (const Map *map = operand->y; map && !own->rows; map = map->next)
+        if (map->kind == MAP_SAMPLE)
+            own->rows = stream_allocate(stream, (gsize)bound->rows, sizeof(gint64));
     if (own->n_picked) {
+        own->picked_bytes = (own->n_picked * size + PICK_BYTES + 63) / 64 * 64;
         own->offsets = stream_allocate(stream, own->n_picked, sizeof(gsize));
         own->picker.runs = stream_allocate(stream, own->n_picked, sizeof(PickRun));
     }
@@ -125,12 +132,13 @@ static void bind_operand(JitcvStream *stream, BoundStage *bound, const Operand *
         gsize *margin = &plane_memory(stream, operand->plane)->ring_offset;
         *margin = MAX(*margin, margin_bytes(bound, operand->stride));
     }
-    bound->joins_rows =
-        bound->joins_rows && (operand->route == ROUTE_DIRECT || operand->route == ROUTE_TABLE);
+    bound->joins_rows = bound->joins_rows && !operand->y &&
+                        (operand->route == ROUTE_DIRECT || operand->route == ROUTE_TABLE);
 }
 
 static void bind_reduction(JitcvStream *stream, const Stage *stage, BoundStage *bound)
 {
+    bound->longest = MOST_SUMMED_GROUPS * (gint64)stage->repeat;
     for (guint i = 0; i < stage->sinks->len; i++) {
         const Sink *sink = stage_sink(stage, i);
         gint64 terms = 0;
@@ -186,7 +194,7 @@ static void bind_stage(JitcvStream *stream, const Stage *stage)
                           value_of(stream->wholes, stage->grid.size[AXIS_X]) * stage->repeat,
                           .rows = value_of(stream->wholes, stage->grid.size[AXIS_Y]),
                           .longest = G_MAXINT64,
-                          .joins_rows = TRUE,
+                          .joins_rows = !stage->pulls && stage->axes != REDUCE_COLUMNS,
                           .can_stream = stage_can_stream(stage, lanes),
                           .slots = stream_allocate(stream, stage->slots->len, sizeof(Slot)),
                           .operands =
@@ -221,7 +229,29 @@ static void place_in_ring(JitcvStream *stream, const Plane *plane)
         ((gsize)(plane->reach + OVERHANG_PIXELS) * plane->pixel_bytes + 63) / 64 * 64;
     memory->ring_offset += producer->slot_bytes + border;
     producer->slot_bytes = memory->ring_offset + (memory->row_bytes + 63) / 64 * 64 + border;
-    producer->ring_rows = (guint)MIN(producer->ring_rows, memory->rows);
+}
+
+/* As many rows as keep the scratch that they pass through in the cache. */
+static void choose_bands(const JitcvStream *stream)
+{
+    gint64 fewest_rows = G_MAXINT64;
+    double bytes = 1;
+    FOR_EACH (const Stage, stage, stream->plan->stages)
+        if (stage->pulls)
+            fewest_rows = MIN(fewest_rows, stream->stages[stage->id].rows);
+    FOR_EACH (const Stage, stage, stream->plan->stages) {
+        const BoundStage *bound = &stream->stages[stage->id];
+        bytes += (double)bound->slot_bytes *
+                 MIN((double)bound->rows / (double)fewest_rows, bound->ring_rows);
+        for (guint i = 0; i < stage->operands->len; i++)
+            bytes += (double)bound->operands[i].picked_bytes;
+    }
+    const gint64 band = (gint64)CLAMP(BAND_BYTES / bytes, 1, MOST_BAND);
+    FOR_EACH (const Stage, stage, stream->plan->stages) {
+        BoundStage *bound = &stream->stages[stage->id];
+        bound->band = stage->axes == REDUCE_COLUMNS ? 1 : band;
+        bound->ring_rows = (guint)MIN(bound->ring_rows + band - 1, bound->rows);
+    }
 }
 
 gboolean stream_bind(JitcvStream *stream, const JitcvImage *inputs, GError **error)
@@ -250,6 +280,9 @@ gboolean stream_bind(JitcvStream *stream, const JitcvImage *inputs, GError **err
     FOR_EACH (const Plane, plane, plan->planes)
         if (plane->kind == PLANE_ROWS)
             place_in_ring(stream, plane);
+    if (!stream_check_memory(stream, error))
+        return FALSE;
+    choose_bands(stream);
     stream_seat(stream, 0);
     return stream->bound = stream_check_memory(stream, error);
 }

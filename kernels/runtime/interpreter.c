@@ -46,9 +46,7 @@ static void run_instruction(const Seat *seat, const Stage *stage, guint index, g
     const Node *node = instruction->node;
     const gboolean reads = node->op == OP_READ || node->op == OP_TAPS || node->op == OP_LOOKUP;
     const Operand *operand = reads ? stage_operand(stage, instruction->operand) : NULL;
-    const guint8 *memory = reads ? own->call.pointers[instruction->operand] +
-                                       row * own->call.strides[instruction->operand]
-                                 : NULL;
+    const guint8 *memory = reads ? *call_pointer(&own->call, instruction->operand, row) : NULL;
     Real *result = &own->registers[(gsize)index * INTERPRETER_LANES];
     for (guint lane = 0; lane < n; lane++, x++) {
         Real args[3];
@@ -83,8 +81,7 @@ static void run_sink(const Seat *seat, const Stage *stage, guint index, gint64 r
             continue;
         }
         const Operand *operand = stage_operand(stage, sink->operand);
-        sample_write(call->pointers[sink->operand] + row * call->strides[sink->operand] +
-                         x * operand->stride + sink->offset,
+        sample_write(*call_pointer(call, sink->operand, row) + x * operand->stride + sink->offset,
                      operand->type, value);
     }
 }

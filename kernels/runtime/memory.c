@@ -1,6 +1,7 @@
 /* State and scratch, whose sizes users choose: running out is an error, not an abort. */
 #include "runtime/run.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -53,42 +54,65 @@ void stream_release(JitcvStream *stream)
     stream->bound = stream->over_limit = stream->out_of_memory = FALSE;
 }
 
-gboolean ring_resize(JitcvStream *stream, Ring *ring, guint size)
+static void find_steps(const JitcvStream *stream, SeatOperand *own)
 {
-    ring->slots = stream_allocate(stream, size, ring->slot_bytes);
-    ring->tags = stream_allocate(stream, size, sizeof(gint64));
-    ring->size = ring->slots && ring->tags ? size : 0;
-    ring->reciprocal = G_MAXUINT64 / size + 1;
-    return ring->size != 0;
+    const Map *y = own->operand->y;
+    own->step = 1;
+    own->limit = y ? 0 : G_MAXUINT64;
+    if (!y || y->next)
+        return;
+    if (y->kind == MAP_UP) {
+        own->up = y->a;
+        own->limit = G_MAXUINT64;
+    } else if (y->kind == MAP_DOWN || map_is_shift(y)) {
+        own->step <<= y->kind == MAP_DOWN ? y->a : 0;
+        own->shift = y->kind == MAP_DOWN ? y->b : y->a;
+        own->limit = (guint64)value_of(stream->wholes, y->node);
+    }
 }
 
-static void equip_operand(const Seat *seat, const BoundStage *bound, const Operand *operand,
-                          const BoundOperand *shared, SeatOperand *own)
+static void equip_taps(JitcvStream *stream, const BoundStage *bound, SeatOperand *own)
+{
+    const gint64 most = own->bound->most_taps;
+    const guint8 **rows = stream_allocate(stream, (gsize)most, (gsize)bound->band * sizeof *rows);
+    own->taps = stream_allocate(stream, (gsize)bound->band, sizeof(TapList));
+    for (gint64 i = 0; rows && own->taps && i < bound->band; i++) {
+        own->taps[i].rows = rows + i * most;
+        own->pointers[i] = (guint8 *)&own->taps[i];
+    }
+}
+
+static void equip_operand(const Seat *seat, const Stage *stage, guint index)
 {
     JitcvStream *stream = seat->stream;
+    const BoundStage *bound = &stream->stages[stage->id];
+    const Operand *operand = stage_operand(stage, index);
     const Plane *plane = operand->plane;
-    const Map *y = operand->y;
+    SeatOperand *own = &seat->stages[stage->id].operands[index];
     *own = (SeatOperand){operand,
-                         shared,
+                         &bound->operands[index],
                          plane ? plane_memory(stream, plane) : NULL,
                          plane && plane->producer ? &seat->stages[plane->producer->id].ring : NULL,
                          operand_pulls(operand),
-                         operand->route == ROUTE_DIRECT};
-    if (!y && operand->route != ROUTE_TAPS) {
-        own->limit = G_MAXUINT64;
-    } else if (map_is_shift(y) && !y->next) {
-        own->shift = y->a;
-        own->limit = (guint64)value_of(stream->wholes, y->node);
-    }
+                         .pointers = call_pointer(&seat->stages[stage->id].call, index, 0)};
+    find_steps(stream, own);
     const gsize margin = margin_bytes(bound, operand->stride);
-    gsize bytes =
-        shared->n_picked ? shared->n_picked * jitcv_type_size(operand->type) + PICK_BYTES : 0;
-    if (operand_is_tight(operand))
-        bytes = (gsize)(bound->lanes + 4) * operand->stride;
+    const gsize bytes = operand_is_tight(operand) ? (gsize)(bound->lanes + 4) * operand->stride
+                                                  : (gsize)bound->band * own->bound->picked_bytes;
     guint8 *buffer = bytes ? stream_allocate(stream, 1, margin + bytes) : NULL;
     own->buffer = buffer ? buffer + margin : NULL;
     if (operand->route == ROUTE_TAPS)
-        own->taps.rows = stream_allocate(stream, (gsize)shared->most_taps, sizeof(guint8 *));
+        equip_taps(stream, bound, own);
+}
+
+/* The deepest stage goes first, so that no ring is asked to go back. */
+static int compare_readers(const void *first, const void *second)
+{
+    const SeatOperand *a = *(const SeatOperand *const *)first;
+    const SeatOperand *b = *(const SeatOperand *const *)second;
+    return a->ring != b->ring     ? (a->ring < b->ring) - (a->ring > b->ring)
+           : a->shift != b->shift ? (a->shift > b->shift) - (a->shift < b->shift)
+                                  : (a > b) - (a < b);
 }
 
 static void equip_stage(Seat *seat, const Stage *stage)
@@ -96,15 +120,23 @@ static void equip_stage(Seat *seat, const Stage *stage)
     JitcvStream *stream = seat->stream;
     const BoundStage *bound = &stream->stages[stage->id];
     SeatStage *own = &seat->stages[stage->id];
-    const guint n = stage->operands->len;
-    own->call = (Call){stream_allocate(stream, n, sizeof(guint8 *)),
-                       stream_allocate(stream, n, sizeof(gssize)), bound->slots,
+    const guint n = stage->kind == STAGE_COPY ? 0 : stage->operands->len;
+    own->call = (Call){stream_allocate(stream, n, sizeof(guint8 *[MOST_BAND])), bound->slots,
                        stream_allocate(stream, stage_count_totals(stage), sizeof(Total)),
                        .library = call_c_library};
     own->saved = stream_allocate(stream, n, sizeof(guint8 *));
     own->operands = stream_allocate(stream, n, sizeof(SeatOperand));
-    for (guint i = 0; own->operands && stage->kind != STAGE_COPY && i < n; i++)
-        equip_operand(seat, bound, stage_operand(stage, i), &bound->operands[i], &own->operands[i]);
+    own->readers = stream_allocate(stream, n + 1, sizeof(SeatOperand *));
+    own->band = stream_allocate(stream, (gsize)bound->band, sizeof(HeldRow));
+    if (!stream_check_memory(stream, NULL))
+        return;
+    gsize n_readers = 0;
+    for (guint i = 0; i < n; i++) {
+        equip_operand(seat, stage, i);
+        if (own->operands[i].pulls)
+            own->readers[n_readers++] = &own->operands[i];
+    }
+    qsort(own->readers, n_readers, sizeof(SeatOperand *), compare_readers);
     own->ring = (Ring){.slot_bytes = bound->slot_bytes, .stage = stage};
     if (stage->kind == STAGE_ROWS)
         ring_resize(stream, &own->ring, bound->ring_rows);

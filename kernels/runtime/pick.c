@@ -1,10 +1,16 @@
 #include "runtime/pick.h"
 
+#include <string.h>
+
 #if defined(__x86_64__)
 #include <tmmintrin.h>
 #elif defined(__aarch64__)
 #include <arm_neon.h>
 #endif
+
+enum {
+    MOST_TOGETHER = 4
+};
 
 void picker_prepare(Picker *picker, const gsize *offsets, gsize n, guint size, gsize row_bytes)
 {
@@ -44,22 +50,43 @@ void picker_prepare(Picker *picker, const gsize *offsets, gsize n, guint size, g
 #define SHUFFLE(to, from, order)
 #endif
 
-SHUFFLES static void shuffle_runs(const PickRun *run, const PickRun *end, const guint8 *row,
-                                  guint8 *picked)
+/* Rows go together, since loading a run takes as long as using it. */
+SHUFFLES static inline void shuffle_together(const Picker *picker, const guint8 *const *rows,
+                                             gsize n_rows, guint8 *picked, gsize stride)
 {
+    const guint8 *own[MOST_TOGETHER];
+    memcpy(own, rows, n_rows * sizeof *rows);
+    const PickRun *end = picker->runs + picker->n_runs;
+#pragma GCC unroll 2
+    for (const PickRun *next = picker->runs; next < end; next++) {
+        const PickRun run = *next;
 #pragma GCC unroll 4
-    for (; run < end; run++)
-        SHUFFLE(picked + run->to, row + run->from, run->order);
+        for (gsize i = 0; i < n_rows; i++)
+            SHUFFLE(picked + i * stride + run.to, own[i] + run.from, run.order);
+    }
 }
 
-void picker_run(const Picker *picker, const guint8 *row, guint8 *picked)
+SHUFFLES static void shuffle_rows(const Picker *picker, const guint8 *const *rows, gsize n_rows,
+                                  guint8 *picked, gsize stride)
 {
-    const PickRun *end = picker->runs + picker->n_runs;
+    gsize i = 0;
+    for (; i + MOST_TOGETHER <= n_rows; i += MOST_TOGETHER)
+        shuffle_together(picker, rows + i, MOST_TOGETHER, picked + i * stride, stride);
+    for (; i + 2 <= n_rows; i += 2)
+        shuffle_together(picker, rows + i, 2, picked + i * stride, stride);
+    if (i < n_rows)
+        shuffle_together(picker, rows + i, 1, picked + i * stride, stride);
+}
+
+void picker_run(const Picker *picker, const guint8 *const *rows, gsize n_rows, guint8 *picked,
+                gsize stride)
+{
     if (picker->row_bytes >= PICK_BYTES && CAN_SHUFFLE) {
-        shuffle_runs(picker->runs, end, row, picked);
+        shuffle_rows(picker, rows, n_rows, picked, stride);
         return;
     }
-    for (const PickRun *run = picker->runs; run < end; run++)
-        for (guint byte = 0; byte < PICK_BYTES; byte++)
-            picked[run->to + byte] = row[run->from + run->order[byte]];
+    for (gsize i = 0; i < n_rows; i++)
+        for (const PickRun *run = picker->runs; run < picker->runs + picker->n_runs; run++)
+            for (guint byte = 0; byte < PICK_BYTES; byte++)
+                picked[i * stride + run->to + byte] = rows[i][run->from + run->order[byte]];
 }

@@ -23,5 +23,6 @@ typedef struct {
 /* Sample i is `size` bytes at offsets[i], in a row of which `row_bytes` can be read. */
 void picker_prepare(Picker *picker, const gsize *offsets, gsize n, guint size, gsize row_bytes);
 
-/* May write PICK_BYTES past the last sample. */
-void picker_run(const Picker *picker, const guint8 *row, guint8 *picked);
+/* Each row's samples go `stride` after the last one's. May write PICK_BYTES past them. */
+void picker_run(const Picker *picker, const guint8 *const *rows, gsize n_rows, guint8 *picked,
+                gsize stride);

@@ -1,238 +1,215 @@
-/* Runs a root stage down its rows, pulling from other stages just the rows that it reads. */
+/* Runs a root stage down its rows, pulling from other stages just the rows that it reads. Rows go
+ * in bands, so that one call of a loop does several. */
 #include "runtime/run.h"
 
 #include <string.h>
 
-static gboolean run_rows(Seat *seat, const Stage *stage, gint64 y, gint64 *rows);
+static gboolean point_at_band(Seat *seat, const Stage *stage, const HeldRow *band, gint64 n);
 
-static guint ring_slot(const Ring *ring, gint64 row)
+static inline void mirror_pixels(guint8 *row, gint64 last, gint64 reach, gint64 step, gint64 size)
 {
-    return (guint)((__uint128_t)(ring->reciprocal * (guint32)row) * ring->size >> 64);
+    for (gint64 distance = 1, from = step; distance <= reach; distance++, from += step) {
+        memcpy(row - distance * size, row + from * size, (gsize)size);
+        memcpy(row + (last + distance) * size, row + (last - from) * size, (gsize)size);
+    }
 }
 
-static guint8 *ring_row(const SeatOperand *own, gint64 row)
+static inline void fill_margins(const Plane *plane, gint64 width, guint8 *row, gint64 size)
 {
-    return own->ring->slots + ring_slot(own->ring, row) * own->ring->slot_bytes +
-           own->memory->ring_offset;
-}
-
-static inline void copy_pixel(guint8 *to, const guint8 *from, gsize size)
-{
-    /* Constant sizes let the usual pixels be one move, where a call would cost more than the copy.
-     */
-    if (size == 1)
-        *to = *from;
-    else if (size == 2)
-        memcpy(to, from, 2);
-    else if (size == 4)
-        memcpy(to, from, 4);
-    else
-        memcpy(to, from, size);
-}
-
-static void fill_margins(const Plane *plane, gint64 width, guint8 *row)
-{
-    const gint64 size = plane->pixel_bytes;
-    const gint64 last = width - 1;
+    if (plane->reach < width) {
+        mirror_pixels(row, width - 1, plane->reach, plane->border == MAP_REFLECT, size);
+        return;
+    }
     for (gint64 distance = 1; distance <= plane->reach; distance++) {
-        const gint64 from = plane->border == MAP_REFLECT && distance < width
-                                ? distance
-                                : border_index(plane->border, -distance, width);
-        copy_pixel(row - distance * size, row + from * size, (gsize)size);
-        copy_pixel(row + (last + distance) * size, row + (last - from) * size, (gsize)size);
+        const gint64 from = border_index(plane->border, -distance, width);
+        memcpy(row - distance * size, row + from * size, (gsize)size);
+        memcpy(row + (width - 1 + distance) * size, row + (width - 1 - from) * size, (gsize)size);
     }
 }
 
-/* Fails if the ring turned out too small. It is then larger, and the caller must start again. */
-static gboolean compute_row(Seat *seat, Ring *ring, gint64 row)
+static void fill_band_margins(const SeatOperand *own, const HeldRow *band, gint64 n)
 {
-    const Stage *stage = ring->stage;
-    const SeatStage *own = &seat->stages[stage->id];
-    gint64 *tag = &ring->tags[ring_slot(ring, row)];
-    if (*tag > row) {
-        seat->failed = !ring_resize(seat->stream, ring, ring->size + ring->size / 2 + 1);
+    const Plane plane = *own->operand->plane;
+    const gint64 width = own->memory->width;
+    const gsize offset = own->memory->ring_offset;
+    /* Constant sizes let the usual pixels be moves, where a call would cost more than the copy. */
+#define FILL(size)                                                                                 \
+    for (gint64 i = 0; i < n; i++)                                                                 \
+    fill_margins(&plane, width, band[i].slot + offset, size)
+    if (plane.pixel_bytes == 1)
+        FILL(1);
+    else if (plane.pixel_bytes == 2)
+        FILL(2);
+    else if (plane.pixel_bytes == 3)
+        FILL(3);
+    else if (plane.pixel_bytes == 4)
+        FILL(4);
+    else if (plane.pixel_bytes == 6)
+        FILL(6);
+    else
+        FILL(plane.pixel_bytes);
+}
+
+static gboolean fill_band(Seat *seat, const Stage *stage, const HeldRow *band, gint64 n)
+{
+    const SeatOperand *operands = seat->stages[stage->id].operands;
+    if (!point_at_band(seat, stage, band, n))
         return FALSE;
-    }
-    gint64 one = 1;
-    if (!run_rows(seat, stage, row, &one))
-        return FALSE;
-    for (guint i = stage->operands->len; i-- > 0 && own->operands[i].operand->writes;)
-        fill_margins(own->operands[i].operand->plane, own->operands[i].memory->width,
-                     own->call.pointers[i]);
-    *tag = row;
+    run_span(seat, stage, seat->stream->stages[stage->id].width, n);
+    for (guint i = stage->operands->len; i-- > 0 && operands[i].operand->writes;)
+        if (operands[i].operand->plane->reach)
+            fill_band_margins(&operands[i], band, n);
     return TRUE;
 }
 
-static void find_rows(const Seat *seat, SeatOperand *own, gint64 y)
+/* Computes the rows that have been claimed, from the top down. */
+static gboolean fill_ring(Seat *seat, const Ring *ring)
 {
-    const Operand *operand = own->operand;
-    if (operand->route != ROUTE_TAPS) {
-        own->rows[0] = own->rows[1] = map_index(operand->y, y, seat->stream->wholes);
-    } else if (own->bound->spans) {
-        own->rows[0] = own->bound->spans[2 * y];
-        own->rows[1] = own->rows[0] + own->bound->spans[2 * y + 1] - 1;
-    } else {
-        const gint radius = ((const Taps *)operand->node->ref)->size[AXIS_Y] / 2;
-        own->rows[0] = MAX(y - radius, 0);
-        own->rows[1] = MIN(y + radius, own->memory->rows - 1);
-    }
-}
-
-/* The first row that it reads and that is not in the ring, or else one past the last. */
-static gint64 first_missing(const SeatOperand *own)
-{
-    gint64 row = own->rows[0];
-    if (*own->tag != row)
-        return row;
-    while (++row <= own->rows[1] && own->ring->tags[ring_slot(own->ring, row)] == row)
-        continue;
-    return row;
-}
-
-/* The deepest stage goes first, and its rows from the top down, so that none is asked to go back.
- */
-static gboolean pull_rows(Seat *seat, const SeatOperand *operands, guint n)
-{
-    for (;;) {
-        const SeatOperand *deepest = NULL;
-        gint64 wanted = 0;
-        for (const SeatOperand *own = operands; own < operands + n; own++) {
-            const gint64 row = own->pulls ? first_missing(own) : G_MAXINT64;
-            if (row <= own->rows[1] && (!deepest || own->ring > deepest->ring ||
-                                        (own->ring == deepest->ring && row < wanted))) {
-                deepest = own;
-                wanted = row;
-            }
-        }
-        if (!deepest)
-            return TRUE;
-        for (Ring *ring = deepest->ring; wanted <= deepest->rows[1]; wanted++)
-            if (ring->tags[ring_slot(ring, wanted)] != wanted && !compute_row(seat, ring, wanted))
+    HeldRow *band = seat->stages[ring->stage->id].band;
+    const gint64 most = seat->stream->stages[ring->stage->id].band;
+    gint64 n = 0;
+    for (gsize back = ring->size; back-- > 0;) {
+        HeldRow *held = ring_at(ring, back);
+        if (!held->filled)
+            band[n++] = *held;
+        held->filled = TRUE;
+        if (n == most || (n && back == 0)) {
+            if (!fill_band(seat, ring->stage, band, n))
                 return FALSE;
+            n = 0;
+        }
     }
+    return TRUE;
 }
 
-static void list_taps(const BoundStage *stage, SeatOperand *own, gint64 y)
+static inline gint64 source_row(const Seat *seat, const SeatOperand *own, gint64 y)
 {
-    const Operand *operand = own->operand;
+    const gint64 row = y * own->step + own->shift;
+    if (G_LIKELY((guint64)row < own->limit))
+        return row >> own->up;
+    return own->bound->rows ? own->bound->rows[y]
+                            : map_index(own->operand->y, y, seat->stream->wholes);
+}
+
+/* Lists the rows of a sum for the row `y`, and returns the lowest. */
+static gint64 claim_taps(const SeatOperand *own, gint64 y, TapList *list)
+{
     const BoundOperand *bound = own->bound;
-    const Taps *taps = operand->node->ref;
-    const gint64 size = operand->node->kind == KIND_F32 ? 4 : 8;
-    TapList *list = &own->taps;
+    const Taps *taps = own->operand->node->ref;
+    const gsize offset = own->memory->ring_offset;
+    const gint64 size = own->operand->node->kind == KIND_F32 ? 4 : 8;
     *list = (TapList){0, list->rows, bound->table, size};
     if (bound->spans) {
+        const gint64 *span = &bound->spans[2 * y];
         list->weights += y * bound->most_taps * size;
-        for (gint64 row = own->rows[0]; row <= own->rows[1]; row++)
-            list->rows[list->count++] = ring_row(own, row);
-    } else if (taps->resampling) {
-        picker_run(&bound->picker, ring_row(own, y), own->buffer);
-        list->weight_stride *= stage->width;
-        for (; list->count < bound->most_taps; list->count++)
-            list->rows[list->count] = own->buffer + list->count * stage->width * operand->stride;
+        for (; list->count < span[1]; list->count++)
+            list->rows[list->count] = ring_claim(own->ring, span[0] + list->count) + offset;
+        return span[0];
     }
+    if (taps->resampling)
+        list->rows[0] = ring_claim(own->ring, y) + offset;
     const Node *const *weight = taps->weights;
     for (gint dy = 0; dy < taps->size[AXIS_Y]; dy++) {
-        const guint8 *centre = ring_row(
-            own, border_index(MAP_REFLECT, y + dy - taps->size[AXIS_Y] / 2, own->memory->rows));
+        const gint64 row = y + dy - taps->size[AXIS_Y] / 2;
+        const guint8 *centre =
+            ring_claim(own->ring, border_index(MAP_REFLECT, row, own->memory->rows)) + offset;
         for (gint64 dx = -(taps->size[AXIS_X] / 2); dx <= taps->size[AXIS_X] / 2; dx++, weight++)
             if (!node_is(*weight, 0))
-                list->rows[list->count++] = centre + dx * operand->plane->pixel_bytes;
+                list->rows[list->count++] = centre + dx * own->operand->plane->pixel_bytes;
     }
+    return MAX(y - taps->size[AXIS_Y] / 2, 0);
 }
 
-/* What the loop reads in place of the row at `row`. */
-static guint8 *redirect(const BoundStage *stage, SeatOperand *own, gint64 y, guint8 *row)
+/* Points the operands from `first` to `end`, which share a ring, at its rows. Fails if the ring
+ * turned out too small. It is then larger, and the caller must start again. */
+static gboolean pull_band(Seat *seat, const SeatOperand *const *first,
+                          const SeatOperand *const *end, const HeldRow *band, gint64 n)
 {
-    switch (own->operand->route) {
-    case ROUTE_TAPS:
-        list_taps(stage, own, y);
-        return (guint8 *)&own->taps;
-    case ROUTE_PICKED:
-        /* Two rows of luma pick from one of chroma. */
-        if (own->picked_row != own->rows[0])
-            picker_run(&own->bound->picker, row, own->buffer);
-        own->picked_row = own->rows[0];
-        return own->buffer;
-    case ROUTE_ROW:
-        return own->bound->table + (gsize)y * jitcv_type_size(own->operand->type);
-    default:
-        return own->bound->table;
+    Ring *ring = (*first)->ring;
+    gint64 lowest = G_MAXINT64;
+    for (gint64 i = 0; i < n; i++) {
+        for (const SeatOperand *const *reader = first; reader < end; reader++) {
+            const SeatOperand *own = *reader;
+            gint64 row = 0;
+            if (own->taps) {
+                row = claim_taps(own, band[i].row, &own->taps[i]);
+            } else {
+                row = source_row(seat, own, band[i].row);
+                own->pointers[i] =
+                    ring_claim(ring, row) + own->memory->ring_offset + own->bound->start;
+            }
+            lowest = MIN(lowest, row);
+        }
     }
+    if (lowest > ring->dropped)
+        return fill_ring(seat, ring);
+    seat->failed = !ring_resize(seat->stream, ring, ring->size + ring->size / 2 + 1);
+    return FALSE;
 }
 
-/* Lowers `rows` to those from `y` on that every operand steps through evenly, and sets the steps.
- */
-static void find_strides(const Seat *seat, const Stage *stage, gint64 y, gint64 *rows)
+static void point_at_rows(const Seat *seat, const SeatOperand *shared, const HeldRow *band,
+                          gint64 n)
+{
+    /* A copy, since the compiler cannot tell that storing a pointer leaves it alone. */
+    const SeatOperand own = *shared;
+    const gboolean tabled = !own.memory;
+    guint8 *first = tabled ? own.bound->table : own.memory->data;
+    const gssize stride = tabled ? own.bound->table_stride : own.memory->stride;
+    const gsize offset = own.bound->start + (own.ring ? own.memory->ring_offset : 0);
+    for (gint64 i = 0; i < n; i++)
+        own.pointers[i] =
+            (own.ring ? band[i].slot : first + source_row(seat, &own, band[i].row) * stride) +
+            offset;
+}
+
+/* Replaces the rows that an operand points at by the samples picked from them. */
+static void pick_band(const BoundStage *stage, const SeatOperand *own, gint64 n)
+{
+    const guint8 *rows[MOST_BAND];
+    gsize count = 0;
+    for (gint64 i = 0; i < n; i++) {
+        TapList *list = own->taps ? &own->taps[i] : NULL;
+        const guint8 *row = list ? list->rows[0] : own->pointers[i];
+        /* Two rows of luma pick from one of chroma. */
+        if (count == 0 || row != rows[count - 1])
+            rows[count++] = row;
+        guint8 *picked = own->buffer + (count - 1) * own->bound->picked_bytes;
+        if (!list) {
+            own->pointers[i] = picked;
+            continue;
+        }
+        list->weight_stride *= stage->width;
+        for (; list->count < own->bound->most_taps; list->count++)
+            list->rows[list->count] = picked + list->count * stage->width * own->operand->stride;
+    }
+    picker_run(&own->bound->picker, rows, count, own->buffer, own->bound->picked_bytes);
+}
+
+static gboolean point_at_band(Seat *seat, const Stage *stage, const HeldRow *band, gint64 n)
 {
     const SeatStage *own = &seat->stages[stage->id];
+    const SeatOperand *const *end = own->readers;
+    for (const SeatOperand *const *first = end; *first; first = end) {
+        while (*end && (*end)->ring == (*first)->ring)
+            end++;
+        if (!pull_band(seat, first, end, band, n))
+            return FALSE;
+    }
     for (guint i = 0; i < stage->operands->len; i++) {
-        const Operand *operand = own->operands[i].operand;
-        gint64 step = 1;
-        if (operand->y || operand->route == ROUTE_PICKED)
-            *rows = MIN(*rows, operand->route == ROUTE_PICKED
-                                   ? 1
-                                   : map_run(operand->y, y, seat->stream->wholes, &step));
-        own->call.strides[i] = operand->plane ? step * own->operands[i].memory->stride
-                               : operand->route == ROUTE_ROW
-                                   ? (gssize)jitcv_type_size(operand->type)
-                                   : 0;
+        const SeatOperand *operand = &own->operands[i];
+        if (!operand->pulls)
+            point_at_rows(seat, operand, band, n);
+        if (operand->bound->n_picked)
+            pick_band(&seat->stream->stages[stage->id], operand, n);
     }
-}
-
-/* Runs from row `y`, and lowers `rows` to the number that it ran. */
-static gboolean run_rows(Seat *seat, const Stage *stage, gint64 y, gint64 *rows)
-{
-    const BoundStage *bound = &seat->stream->stages[stage->id];
-    SeatOperand *operands = seat->stages[stage->id].operands;
-    guint8 **pointers = seat->stages[stage->id].call.pointers;
-    const guint n = stage->operands->len;
-    gboolean all_plain = TRUE;
-    for (guint i = 0; i < n; i++) {
-        SeatOperand *own = &operands[i];
-        own->rows[0] = own->rows[1] = y + own->shift;
-        if ((guint64)own->rows[0] >= own->limit)
-            find_rows(seat, own, y);
-        if (own->ring) {
-            own->tag = &own->ring->tags[ring_slot(own->ring, own->rows[0])];
-            pointers[i] = ring_row(own, own->rows[0]) + own->bound->start;
-        } else if (own->memory) {
-            pointers[i] =
-                own->memory->data + own->rows[0] * own->memory->stride + own->bound->start;
-        }
-        all_plain &= own->is_plain;
-    }
-    if (stage->pulls && !pull_rows(seat, operands, n))
-        return FALSE;
-    for (guint i = 0; !all_plain && i < n; i++)
-        pointers[i] =
-            operands[i].is_plain ? pointers[i] : redirect(bound, &operands[i], y, pointers[i]);
-    if (stage->pulls || stage->axes == REDUCE_COLUMNS)
-        *rows = 1;
-    if (*rows > 1)
-        find_strides(seat, stage, y, rows);
-    if (stage->kind == STAGE_HISTOGRAM)
-        histogram_count_row(seat, stage);
-    else
-        run_span(seat, stage, *rows);
-    if (stage->axes == REDUCE_COLUMNS)
-        totals_store_row(seat, stage, y);
     return TRUE;
 }
 
-static void forget_stage(const SeatStage *own)
-{
-    for (guint slot = 0; slot < own->ring.size; slot++)
-        own->ring.tags[slot] = -1;
-    for (guint i = 0; i < own->ring.stage->operands->len; i++)
-        own->operands[i].picked_row = -1;
-}
-
-static void forget_rows(const Seat *seat, const Stage *root)
+static void forget_rows(const Seat *seat)
 {
     /* The stages with rings come first. */
-    for (const SeatStage *own = seat->stages; own->ring.stage->kind == STAGE_ROWS; own++)
-        forget_stage(own);
-    forget_stage(&seat->stages[root->id]);
+    for (SeatStage *own = seat->stages; own->ring.stage->kind == STAGE_ROWS; own++)
+        ring_clear(&own->ring);
 }
 
 static void copy_rows(const JitcvStream *stream, const Stage *stage, gint64 y, gint64 end)
@@ -245,6 +222,23 @@ static void copy_rows(const JitcvStream *stream, const Stage *stage, gint64 y, g
                (gsize)rows * to->row_bytes);
 }
 
+/* Rows with nothing between them are one long row, or a few where a reduction's lanes would fill.
+ * Returns how many of `rows` to take as one. */
+static gint64 count_joined(const Seat *seat, const Stage *stage, gint64 rows)
+{
+    const BoundStage *bound = &seat->stream->stages[stage->id];
+    if (!bound->joins_rows || bound->whole < bound->width)
+        return 1;
+    for (guint i = 0; i < stage->operands->len; i++) {
+        const SeatOperand *own = &seat->stages[stage->id].operands[i];
+        if (own->memory && own->memory->stride != bound->width * own->operand->stride)
+            return 1;
+    }
+    const gint64 joined =
+        bound->width * rows <= bound->longest ? rows : bound->longest / bound->width;
+    return joined * bound->width < bound->lanes ? 1 : MAX(joined, 1);
+}
+
 void seat_run(Seat *seat, const Stage *stage, gint64 y, gint64 end)
 {
     if (stage->kind == STAGE_COPY) {
@@ -252,13 +246,25 @@ void seat_run(Seat *seat, const Stage *stage, gint64 y, gint64 end)
         return;
     }
     if (seat->visit != seat->stream->visit)
-        forget_rows(seat, stage);
+        forget_rows(seat);
     seat->visit = seat->stream->visit;
+    const BoundStage *bound = &seat->stream->stages[stage->id];
+    HeldRow *band = seat->stages[stage->id].band;
     while (y < end && !seat->failed) {
-        gint64 rows = end - y;
-        if (run_rows(seat, stage, y, &rows))
-            y += rows;
+        const gint64 joined = count_joined(seat, stage, end - y);
+        gint64 n = 0;
+        for (; n < bound->band && y + (n + 1) * joined <= end; n++)
+            band[n].row = y + n * joined;
+        if (!point_at_band(seat, stage, band, n)) {
+            forget_rows(seat);
+            continue;
+        }
+        if (stage->kind == STAGE_HISTOGRAM)
+            histogram_count(seat, stage, joined * bound->width, n);
         else
-            forget_rows(seat, stage);
+            run_span(seat, stage, joined * bound->width, n);
+        if (stage->axes == REDUCE_COLUMNS)
+            totals_store_row(seat, stage, y);
+        y += n * joined;
     }
 }

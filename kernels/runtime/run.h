@@ -7,6 +7,7 @@
 #include "runtime/pick.h"
 #include "runtime/pool.h"
 #include "runtime/program.h"
+#include "runtime/ring.h"
 
 typedef struct {
     guint8 *data; /* NULL for rolling rows, which each seat has its own of */
@@ -18,10 +19,13 @@ typedef struct {
 } PlaneMemory;
 
 typedef struct {
-    gsize start;   /* of the first group in a row */
-    guint8 *table; /* positions, weights or entries */
+    gsize start;         /* of the first group in a row */
+    guint8 *table;       /* positions, weights or entries */
+    gssize table_stride; /* from row to row */
+    gint64 *rows;        /* that each row reads, where a resize makes that slow to work out */
     Picker picker;
-    gsize *offsets; /* from which the picker is prepared */
+    gsize picked_bytes; /* of one row's samples, with the margin before the next row's */
+    gsize *offsets;     /* from which the picker is prepared */
     gsize n_picked;
     gint64 most_taps;
     gint64 *spans;      /* the first source row and the count, for each row of a resampling */
@@ -36,6 +40,7 @@ typedef struct {
     gint64 width; /* in groups */
     gint64 whole; /* the groups that lie wholly in every operand's row */
     gint64 rows;
+    gint64 band;    /* the most rows that it runs at a time */
     gint64 longest; /* the most groups that a reduction's lanes can take in */
     gboolean joins_rows;
     gboolean can_stream;
@@ -50,16 +55,6 @@ typedef struct {
     Real *partials; /* of a reduction, by task */
 } BoundStage;
 
-/* Rolling rows. Row r lives in slot r modulo `size`. */
-typedef struct {
-    guint8 *slots;
-    gint64 *tags; /* the row in each slot, or -1 */
-    gsize slot_bytes;
-    guint size;
-    guint64 reciprocal; /* of the size, in units of 2^-64, since this runs too often to divide */
-    const Stage *stage;
-} Ring;
-
 /* What the per-row work needs of an operand, in one place. */
 typedef struct {
     const Operand *operand;
@@ -67,20 +62,22 @@ typedef struct {
     const PlaneMemory *memory;
     Ring *ring;
     gboolean pulls;
-    gboolean is_plain; /* its pointer is simply to its row */
-    gint64 shift;      /* row y reads row y + shift, if that is below `limit` and not negative */
+    /* Row y reads row (y * step + shift) >> up, if the sum is from zero to below `limit`. */
+    gint64 step;
+    gint64 shift;
+    gint up;
     guint64 limit;
-    gint64 rows[2];    /* the first and last that the current row reads */
-    const gint64 *tag; /* of the first */
+    guint8 **pointers; /* its part of the call's */
     guint8 *buffer;    /* for picked samples, or for groups that are cut short */
-    gint64 picked_row;
-    TapList taps;
+    TapList *taps;     /* for each row of a band */
 } SeatOperand;
 
 typedef struct {
     Call call;
     SeatOperand *operands;
-    guint8 **saved; /* the call's pointers, while some are redirected */
+    const SeatOperand **readers; /* those that pull, from the deepest stage first; NULL ends it */
+    guint8 **saved;              /* a row's pointers, while some are redirected */
+    HeldRow *band;
     Ring ring;
     guint64 **counts; /* of a histogram, by sink */
     Real *registers;  /* of the interpreter */
@@ -137,13 +134,17 @@ static inline PlaneMemory *plane_memory(const JitcvStream *stream, const Plane *
     return &stream->planes[plane->id];
 }
 
+static inline guint8 **call_pointer(const Call *call, guint operand, gint64 row)
+{
+    return &call->pointers[(gint64)operand * MOST_BAND + row];
+}
+
 /* memory.c. Blocks are zeroed and aligned to a cache line, and go when the sizes change. A failure
  * gives NULL and is remembered for stream_check_memory(). */
 void *stream_allocate(JitcvStream *stream, gsize count, gsize size);
 gboolean stream_check_memory(const JitcvStream *stream, GError **error);
 void stream_release(JitcvStream *stream);
 Seat *stream_seat(JitcvStream *stream, guint index);
-gboolean ring_resize(JitcvStream *stream, Ring *ring, guint size);
 
 /* bind.c: all that follows from the sizes. */
 gboolean stream_bind(JitcvStream *stream, const JitcvImage *inputs, GError **error);
@@ -171,8 +172,9 @@ gboolean stream_run_passes(JitcvStream *stream, gboolean closing, GError **error
 /* rows.c: runs rows `y` to `end` of a root stage. */
 void seat_run(Seat *seat, const Stage *stage, gint64 y, gint64 end);
 
-/* spans.c: runs `rows` rows from the operands' pointers. */
-void run_span(Seat *seat, const Stage *stage, gint64 rows);
+/* spans.c: runs the rows that the call points at. `width` is the stage's, or that of joined rows.
+ */
+void run_span(Seat *seat, const Stage *stage, gint64 width, gint64 rows);
 
 /* totals.c */
 guint stage_count_totals(const Stage *stage);
@@ -183,7 +185,7 @@ void totals_begin_call(const Stage *stage, Total *totals);
 void totals_end_call(const Stage *stage, const Total *from, Real *totals);
 void totals_store_row(Seat *seat, const Stage *stage, gint64 y);
 void histogram_clear(const Seat *seat, const Stage *stage);
-void histogram_count_row(Seat *seat, const Stage *stage);
+void histogram_count(Seat *seat, const Stage *stage, gint64 width, gint64 rows);
 void totals_gather(JitcvStream *stream, const Stage *stage, guint n_seats);
 Real totals_value(const JitcvStream *stream, const Node *node);
 

@@ -153,6 +153,8 @@ static void set_up_operand(JitcvStream *stream, const Stage *stage, guint index,
     BoundOperand *own = &bound->operands[index];
     const gboolean fresh = bound->epoch == 0;
     const Taps *taps = operand->route == ROUTE_TAPS ? operand->node->ref : NULL;
+    for (gint64 y = 0; moved && own->rows && y < bound->rows; y++)
+        own->rows[y] = map_index(operand->y, y, stream->wholes);
     if (operand->route == ROUTE_TABLE)
         fill_table(stream, operand, own, fresh);
     else if (taps && !taps->resampling)

@@ -4,11 +4,6 @@
 
 #include <string.h>
 
-/* Totals of 32-bit samples then fit 64 bits. */
-enum {
-    MOST_SUMMED_GROUPS = 1 << 30
-};
-
 static inline void call_loop(Seat *seat, const Stage *stage, gint64 begin, gint64 end, gint64 rows)
 {
     const BoundStage *bound = &seat->stream->stages[stage->id];
@@ -25,13 +20,6 @@ static inline void call_loop(Seat *seat, const Stage *stage, gint64 begin, gint6
         if (stage->kind == STAGE_REDUCE)
             totals_end_call(stage, call->totals, seat->partials);
     }
-}
-
-static void advance(const Stage *stage, const Call *call, gint64 rows)
-{
-    for (guint i = 0; i < stage->operands->len; i++)
-        if (call->strides[i])
-            call->pointers[i] += rows * call->strides[i];
 }
 
 /* The bytes that a row holds of the groups from `begin` on. */
@@ -63,26 +51,25 @@ static void complete_group(const Seat *seat, const Stage *stage, guint index, co
 static void run_padded(Seat *seat, const Stage *stage, gint64 begin)
 {
     SeatStage *own = &seat->stages[stage->id];
-    guint8 **pointers = own->call.pointers;
     const guint n = stage->operands->len;
     for (guint i = 0; i < n; i++) {
         const Operand *operand = stage_operand(stage, i);
-        own->saved[i] = pointers[i];
+        guint8 **pointer = call_pointer(&own->call, i, 0);
+        own->saved[i] = *pointer;
         if (!operand_is_tight(operand))
             continue;
-        pointers[i] = own->operands[i].buffer - begin * operand->stride;
+        *pointer = own->operands[i].buffer - begin * operand->stride;
         if (!operand->writes) {
             memcpy(own->operands[i].buffer, own->saved[i] + begin * operand->stride,
                    bytes_left(seat, stage, i, begin));
-            complete_group(seat, stage, i, own->saved[i], pointers[i]);
+            complete_group(seat, stage, i, own->saved[i], *pointer);
         }
     }
     call_loop(seat, stage, begin, seat->stream->stages[stage->id].width, 1);
     for (guint i = 0; i < n; i++) {
         const Operand *operand = stage_operand(stage, i);
-        pointers[i] = own->saved[i];
         if (operand->writes && operand_is_tight(operand))
-            memcpy(pointers[i] + begin * operand->stride, own->operands[i].buffer,
+            memcpy(own->saved[i] + begin * operand->stride, own->operands[i].buffer,
                    bytes_left(seat, stage, i, begin));
     }
 }
@@ -98,7 +85,7 @@ static void stream_row(Seat *seat, const Stage *stage, gint64 width)
     const gint64 most = STREAMING_ALIGNMENT * period;
     gint64 head = 0;
     while (head < most &&
-           (gsize)(call->pointers[written] + head * stage_operand(stage, written)->stride) %
+           (gsize)(*call_pointer(call, written, 0) + head * stage_operand(stage, written)->stride) %
                STREAMING_ALIGNMENT)
         head += period;
     if (head == most || width < most + 4 * bound->lanes) {
@@ -112,71 +99,22 @@ static void stream_row(Seat *seat, const Stage *stage, gint64 width)
     call->streaming = FALSE;
 }
 
-static void run_whole(Seat *seat, const Stage *stage, gint64 width, gint64 rows)
-{
-    const Call *call = &seat->stages[stage->id].call;
-    const gboolean streams = seat->stream->streaming && seat->stream->stages[stage->id].can_stream;
-    const gint64 most = streams                       ? 1
-                        : stage->kind == STAGE_REDUCE ? MAX(MOST_SUMMED_GROUPS / width, 1)
-                                                      : rows;
-    for (gint64 done = 0;; advance(stage, call, most)) {
-        if (streams)
-            stream_row(seat, stage, width);
-        else
-            call_loop(seat, stage, 0, width, MIN(most, rows - done));
-        if (done + most >= rows) {
-            if (done)
-                advance(stage, call, -done);
-            return;
-        }
-        done += most;
-    }
-}
-
-/* Rows with nothing between them are one long row, or a few where a reduction's lanes would fill.
- */
-static gint64 run_joined(Seat *seat, const Stage *stage, gint64 rows)
+void run_span(Seat *seat, const Stage *stage, gint64 width, gint64 rows)
 {
     const BoundStage *bound = &seat->stream->stages[stage->id];
-    const Call *call = &seat->stages[stage->id].call;
-    const gint64 joined =
-        bound->width * rows <= bound->longest ? rows : bound->longest / bound->width;
-    if (!bound->joins_rows || joined < 2 || bound->whole < bound->width ||
-        joined * bound->width < bound->lanes)
-        return 0;
-    for (guint i = 0; i < stage->operands->len; i++)
-        if (call->strides[i] != bound->width * stage_operand(stage, i)->stride)
-            return 0;
-    for (guint i = 0; i < stage->operands->len; i++)
-        call->strides[i] *= joined;
-    run_whole(seat, stage, joined * bound->width, joined == rows ? 1 : rows / joined);
-    if (joined == rows)
-        return rows;
-    for (guint i = 0; i < stage->operands->len; i++)
-        call->strides[i] /= joined;
-    advance(stage, call, rows - rows % joined);
-    return rows - rows % joined;
-}
-
-void run_span(Seat *seat, const Stage *stage, gint64 rows)
-{
-    const BoundStage *bound = &seat->stream->stages[stage->id];
-    const gint64 direct = bound->whole >= bound->lanes ? bound->whole : 0;
-    const Call *call = &seat->stages[stage->id].call;
-    if (rows == 1 && direct == bound->width && stage->kind == STAGE_ROWS) {
-        call_loop(seat, stage, 0, direct, 1);
+    Call *call = &seat->stages[stage->id].call;
+    const gboolean streams = seat->stream->streaming && bound->can_stream;
+    const gint64 whole = bound->whole < bound->width ? bound->whole : width;
+    const gint64 direct = whole >= bound->lanes ? whole : 0;
+    if (direct && !streams)
+        call_loop(seat, stage, 0, direct, rows);
+    if (direct == width && !streams)
         return;
+    for (gint64 row = 0; row < rows; row++, call->pointers++) {
+        if (direct && streams)
+            stream_row(seat, stage, direct);
+        if (direct < width)
+            run_padded(seat, stage, direct);
     }
-    if (rows > 1)
-        rows -= run_joined(seat, stage, rows);
-    if (direct == bound->width && rows)
-        run_whole(seat, stage, direct, rows);
-    /* A row's end goes with the row, while that is in the cache. */
-    for (gint64 row = 0; direct < bound->width && row < rows; row++) {
-        if (row)
-            advance(stage, call, 1);
-        if (direct)
-            run_whole(seat, stage, direct, 1);
-        run_padded(seat, stage, direct);
-    }
+    call->pointers -= rows;
 }

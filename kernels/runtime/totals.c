@@ -79,14 +79,15 @@ void totals_store_row(Seat *seat, const Stage *stage, gint64 y)
     for (gint64 x = 0; x < width; x++)                                                             \
     counts[*(const Sample *)(row + x * operand->stride)]++
 
-void histogram_count_row(Seat *seat, const Stage *stage)
+void histogram_count(Seat *seat, const Stage *stage, gint64 width, gint64 rows)
 {
     const SeatStage *own = &seat->stages[stage->id];
-    const gint64 width = seat->stream->stages[stage->id].width;
-    for (guint i = 0; i < stage->sinks->len; i++) {
+    for (guint turn = 0; turn < stage->sinks->len * rows; turn++) {
+        const guint i = turn % stage->sinks->len;
         const Instruction *read = stage_instruction(stage, stage_sink(stage, i)->instruction);
         const Operand *operand = stage_operand(stage, read->operand);
-        const guint8 *row = own->call.pointers[read->operand] + read->offset;
+        const guint8 *row =
+            *call_pointer(&own->call, read->operand, turn / stage->sinks->len) + read->offset;
         guint64 *restrict counts = own->counts[i];
         if (operand->type == JITCV_U8)
             COUNT(guint8);
