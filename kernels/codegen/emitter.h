@@ -38,6 +38,10 @@ struct Emitter {
     Emitter *halves;
     Emitter *bytes;
     guint member; /* 0 for the half with the even lanes */
+
+    /* An emitter of two phases at once starts from their instruction `joined_at`, interleaved. */
+    Value joined;
+    guint joined_at;
 };
 
 guint target_vector_bits(const Target *target);
@@ -163,7 +167,13 @@ void accumulator_flush(const Emitter *e, guint index, Value vector);
 Value isa_round_to_s32(const Emitter *e, Value f32); /* NaN gives at most 0; too low, the least */
 Value isa_lookup_bytes(const Emitter *e, Value table, guint size, Value indices);
 Value isa_multiply_high(const Emitter *e, Value a, Value b, gboolean is_signed);
+Value isa_multiply_round(const Emitter *e, Value a, Value b); /* s16 a * b / 2^15, to nearest */
+Value isa_pack_quarters(const Emitter *e, Value s32, gboolean is_signed); /* saturated to bytes */
 Value isa_pack_pairs(const Emitter *e, Value even, Value odd); /* from s16 to saturated u8 */
+
+/* The same value, by way of the stack where that widens it faster: AVX2 takes three slow shuffles
+ * across blocks to widen a register, and none to widen what it loads. */
+Value isa_before_widening(const Emitter *e, Value vector, guint bits);
 
 /* The same value, but one that LLVM cannot merge with the shuffles on either side of it. */
 Value isa_opaque(const Emitter *e, Value vector);

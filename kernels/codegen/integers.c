@@ -3,6 +3,11 @@
 
 Value narrow_saturating(const Emitter *e, Value signed_lanes, JitcvType type)
 {
+    Value packed = bits_of(signed_lanes) == 32 && type_bits(type) == 8
+                       ? isa_pack_quarters(e, signed_lanes, type_is_signed(type))
+                       : NULL;
+    if (packed)
+        return packed;
     Value low = extreme_whole(e, OP_MAX, TRUE, signed_lanes, like(e, signed_lanes, type_min(type)));
     return resize_whole(e, extreme_whole(e, OP_MIN, TRUE, low, like(e, low, type_max(type))),
                         type_bits(type), FALSE);
@@ -69,6 +74,19 @@ static Value multiply_high(const Emitter *e, Value a, Value b, gboolean is_signe
     return resize_whole(e, build_with(e, LLVMLShr, product, 16), 16, FALSE);
 }
 
+static Value interpolate(const Emitter *e, Value a, Value b, Value weight)
+{
+    Value span = build(e, LLVMSub, b, a);
+    Value step = isa_multiply_round(e, span, weight);
+    if (!step) {
+        Value product =
+            build(e, LLVMMul, resize_whole(e, span, 32, TRUE), resize_whole(e, weight, 32, TRUE));
+        Value rounded = build_with(e, LLVMAdd, product, WHOLE_WEIGHT / 2);
+        step = resize_whole(e, build_with(e, LLVMAShr, rounded, 15), 16, TRUE);
+    }
+    return build(e, LLVMAdd, a, step);
+}
+
 Value emit_whole(Emitter *e, const Instruction *instruction, guint bits)
 {
     const Node *node = instruction->node;
@@ -115,6 +133,8 @@ Value emit_whole(Emitter *e, const Instruction *instruction, guint bits)
         return build(e, LLVMXor, a, b);
     case OP_MULTIPLY_HIGH:
         return multiply_high(e, a, b, is_signed);
+    case OP_INTERPOLATE:
+        return interpolate(e, a, b, get_whole(e, args[2], bits));
     case OP_WRAP:
         return a;
     case OP_DISTANCE:

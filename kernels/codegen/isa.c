@@ -73,6 +73,23 @@ Value isa_multiply_high(const Emitter *e, Value a, Value b, gboolean is_signed)
                : NULL;
 }
 
+static Value multiply_neon_register(const Emitter *e, Value a, Value b,
+                                    const void *data G_GNUC_UNUSED)
+{
+    return intrinsic(e, "llvm.aarch64.neon.sqrdmulh", a, b);
+}
+
+Value isa_multiply_round(const Emitter *e, Value a, Value b)
+{
+    static const char *const names[] = {"llvm.x86.ssse3.pmul.hr.sw.128", "llvm.x86.avx2.pmul.hr.sw",
+                                        "llvm.x86.avx512.pmul.hr.sw.512"};
+    if (e->target->isa == ISA_NEON)
+        return by_register(e, 128, a, b, multiply_neon_register, NULL);
+    return e->target->isa >= ISA_SSE4
+               ? by_register(e, register_bits(e, a), a, b, multiply_register, names)
+               : NULL;
+}
+
 static Value pack_register(const Emitter *e, Value a, Value b, const void *data G_GNUC_UNUSED)
 {
     static const char *const names[] = {"llvm.x86.sse2.packuswb.128", "llvm.x86.avx2.packuswb",
@@ -81,7 +98,7 @@ static Value pack_register(const Emitter *e, Value a, Value b, const void *data 
     guint indices[64] = {0};
     for (guint i = 0; i < lanes_of(packed); i++)
         indices[i] = i - i % BLOCK_BYTES + i % 2 * (BLOCK_BYTES / 2) + i % BLOCK_BYTES / 2;
-    return shuffle(e, packed, NULL, indices, lanes_of(packed));
+    return isa_opaque(e, shuffle(e, packed, NULL, indices, lanes_of(packed)));
 }
 
 Value isa_pack_pairs(const Emitter *e, Value even, Value odd)
@@ -89,6 +106,43 @@ Value isa_pack_pairs(const Emitter *e, Value even, Value odd)
     return e->target->isa >= ISA_SSE4
                ? by_register(e, register_bits(e, even), even, odd, pack_register, NULL)
                : NULL;
+}
+
+Value isa_pack_quarters(const Emitter *e, Value s32, gboolean is_signed)
+{
+    enum {
+        LANES = 32
+    };
+    static const guint order[] = {0, 4, 1, 5, 2, 6, 3, 7};
+    if (e->target->isa != ISA_AVX2 || lanes_of(s32) % LANES != 0)
+        return NULL;
+    const guint n = lanes_of(s32) / LANES;
+    g_autofree Value *parts = g_new(Value, n);
+    for (guint i = 0; i < n; i++) {
+        Value words[2];
+        for (guint half = 0, first = i * LANES; half < 2; half++, first += LANES / 2)
+            words[half] =
+                call_intrinsic(e, "llvm.x86.avx2.packssdw", NULL,
+                               (Value[]){slice(e, s32, first, 8), slice(e, s32, first + 8, 8)}, 2);
+        Value bytes = call_intrinsic(
+            e, is_signed ? "llvm.x86.avx2.packsswb" : "llvm.x86.avx2.packuswb", NULL, words, 2);
+        parts[i] = as_whole(e, shuffle(e, isa_opaque(e, as_whole(e, bytes, 32)), NULL, order, 8), 8);
+    }
+    return concatenate(e, parts, n);
+}
+
+Value isa_before_widening(const Emitter *e, Value vector, guint bits)
+{
+    if (e->target->isa != ISA_AVX2 || bits_of(vector) < 8 || lanes_of(vector) * bits < 512 ||
+        LLVMIsConstant(vector) || LLVMIsALoadInst(vector) ||
+        LLVMGetInsertBlock(e->builder) == e->entry)
+        return vector;
+    LLVMBasicBlockRef resume = hoist_to(e, e->entry);
+    Value slot = LLVMBuildAlloca(e->builder, LLVMTypeOf(vector), "");
+    LLVMSetAlignment(slot, 32);
+    LLVMPositionBuilderAtEnd(e->builder, resume);
+    LLVMSetVolatile(LLVMBuildStore(e->builder, vector, slot), TRUE);
+    return load(e, LLVMTypeOf(vector), slot, 0);
 }
 
 typedef struct {

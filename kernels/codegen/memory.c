@@ -250,11 +250,61 @@ static Value join_pair(Emitter *e, guint even, guint odd)
     return join_words(e, emit_word(e, even), emit_word(e, odd));
 }
 
+/* The one argument in which two instructions differ, if they otherwise do the same; or else -1. */
+static gint find_difference(const Stage *stage, const Instruction *a, const Instruction *b)
+{
+    gint found = -1;
+    if (a->node->op != b->node->op || a->node->detail != b->node->detail ||
+        a->node->ref != b->node->ref || a->uses > 1 || b->uses > 1)
+        return -1;
+    for (guint i = 0; i < a->n_args; i++) {
+        if (a->args[i] == b->args[i] && stage_instruction(stage, a->args[i])->n_args == 0 &&
+            node_is_uniform(argument(a, i)))
+            continue;
+        if (found >= 0 || node_is_uniform(argument(a, i)) || node_is_uniform(argument(b, i)))
+            return -1;
+        found = (gint)i;
+    }
+    return found;
+}
+
+/* Two phases of wide samples often end in the same steps from narrow ones. They are then joined
+ * while they are narrow, which takes fewer shuffles, and those steps are done once. */
+static Value join_early(Emitter *e, guint even, guint odd, JitcvType type)
+{
+    guint at[] = {even, odd};
+    const Instruction *a = stage_instruction(e->stage, even);
+    const Instruction *b = stage_instruction(e->stage, odd);
+    for (gint arg; range_bits(a->node->range) > 8 || !node_is_integer(a->node);) {
+        if ((arg = find_difference(e->stage, a, b)) < 0)
+            break;
+        at[0] = a->args[arg];
+        at[1] = b->args[arg];
+        a = stage_instruction(e->stage, at[0]);
+        b = stage_instruction(e->stage, at[1]);
+    }
+    const Range range = a->node->range;
+    const guint bits = range_fits(range, JITCV_U8) ? 8 : MAX(range_bits(range), 16);
+    if (!node_is_integer(a->node) || !node_is_integer(b->node) || node_is_uniform(a->node) ||
+        bits >= stored_bits(type) || range.hi <= 1 || range.lo != b->node->range.lo ||
+        range.hi != b->node->range.hi)
+        return NULL;
+    g_autofree Forms *forms = g_new0(Forms, e->stage->instructions->len);
+    Emitter both = *e;
+    both.lanes *= 2;
+    both.forms = forms;
+    both.joined_at = at[0];
+    both.joined =
+        bits == 8 ? join_pair(e, at[0], at[1])
+                  : interleave(e, (Value[]){get_whole(e, at[0], bits), get_whole(e, at[1], bits)}, 2);
+    return to_stored(&both, even, type);
+}
+
 Value emit_groups(Emitter *e, guint operand)
 {
     const JitcvType type = stage_operand(e->stage, operand)->type;
     const guint size = (guint)jitcv_type_size(type);
-    guint k = stage_operand(e->stage, operand)->stride / size;
+    const guint k = stage_operand(e->stage, operand)->stride / size;
     g_autofree guint *indices = g_new0(guint, k);
     g_autofree Value *members = g_new(Value, k);
     for (guint i = 0; i < e->stage->sinks->len; i++)
@@ -262,10 +312,13 @@ Value emit_groups(Emitter *e, guint operand)
             indices[(guint)stage_sink(e->stage, i)->offset / size] =
                 stage_sink(e->stage, i)->instruction;
     /* A group of k is k/2 members that each alternate between two of its samples. */
-    const gboolean in_pairs = type == JITCV_U8 && k % 2 == 0;
-    k /= in_pairs ? 2 : 1;
-    for (guint i = 0; i < k; i++)
-        members[i] =
-            in_pairs ? join_pair(e, indices[i], indices[i + k]) : to_stored(e, indices[i], type);
-    return interleave(e, members, k);
+    gboolean in_pairs = k % 2 == 0;
+    for (guint i = 0; in_pairs && i < k / 2; i++) {
+        members[i] = type == JITCV_U8 ? join_pair(e, indices[i], indices[i + k / 2])
+                                      : join_early(e, indices[i], indices[i + k / 2], type);
+        in_pairs = members[i] != NULL;
+    }
+    for (guint i = 0; !in_pairs && i < k; i++)
+        members[i] = to_stored(e, indices[i], type);
+    return interleave(e, members, in_pairs ? k / 2 : k);
 }

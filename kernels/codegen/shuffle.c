@@ -94,25 +94,49 @@ static Value interleave_plainly(const Emitter *e, const Value *members, guint k)
     return shuffle(e, concatenate(e, members, k), NULL, indices, k * lanes);
 }
 
-static Value join_thirds(const Emitter *e, const Value members[3])
+static void zip_three(const Emitter *e, const Value members[3], Value parts[3])
 {
     const guint lanes = lanes_of(members[0]);
     const guint block = BLOCK_BITS / bits_of(members[0]);
-    if (!splits_in_blocks(e, lanes, bits_of(members[0])))
-        return interleave_plainly(e, members, 3);
-    g_autofree guint *indices = g_new(guint, 3 * (gsize)lanes);
+    g_autofree guint *indices = g_new(guint, lanes);
     Value placed[3];
-    Value thirds[3];
     for (guint member = 0; member < 3; member++) {
         for (guint i = 0; i < lanes; i++)
             indices[i - i % block + (3 * i + member) % block] = i;
         placed[member] = isa_opaque(e, shuffle(e, members[member], NULL, indices, lanes));
     }
     for (guint third = 0; third < 3; third++)
-        thirds[third] = isa_opaque(e, blend_thirds(e, placed, block, third, TRUE));
-    for (guint i = 0; i < 3 * lanes; i++)
-        indices[i] = i / block % 3 * lanes + i / block / 3 * block + i % block;
-    return shuffle(e, concatenate(e, thirds, 3), NULL, indices, 3 * lanes);
+        parts[third] = isa_opaque(e, blend_thirds(e, placed, block, third, TRUE));
+}
+
+static void zip_two(const Emitter *e, const Value members[2], Value parts[2])
+{
+    const guint lanes = lanes_of(members[0]);
+    const guint block = BLOCK_BITS / bits_of(members[0]);
+    g_autofree guint *indices = g_new(guint, lanes);
+    for (guint half = 0; half < 2; half++) {
+        for (guint i = 0; i < lanes; i++)
+            indices[i] = i % 2 * lanes + i - i % block + (half * block + i % block) / 2;
+        parts[half] = isa_opaque(e, shuffle(e, members[0], members[1], indices, lanes));
+    }
+}
+
+/* Interleaves each block of `k` members, which are `step` apart, into that block of `k` parts. */
+static void zip(const Emitter *e, const Value *members, guint step, guint k, Value *parts)
+{
+    if (k == 1) {
+        parts[0] = members[0];
+        return;
+    }
+    const guint factor = k % 3 == 0 ? 3 : 2;
+    const guint n = k / factor;
+    g_autofree Value *inner = g_new(Value, k);
+    for (guint first = 0; first < factor; first++)
+        zip(e, members + (gsize)first * step, step * factor, n, inner + (gsize)first * n);
+    for (guint i = 0; i < n; i++)
+        (factor == 3 ? zip_three : zip_two)(
+            e, (Value[]){inner[i], inner[n + i], inner[(factor - 1) * n + i]},
+            parts + (gsize)i * factor);
 }
 
 Value deinterleave(const Emitter *e, Value groups, guint k, guint member, guint bits,
@@ -137,17 +161,19 @@ Value deinterleave(const Emitter *e, Value groups, guint k, guint member, guint 
 
 Value interleave(const Emitter *e, const Value *members, guint k)
 {
-    const guint factor = k % 3 == 0 ? 3 : 2;
+    const guint lanes = lanes_of(members[0]);
+    const guint block = BLOCK_BITS / bits_of(members[0]);
+    guint rest = k;
+    while (rest % 2 == 0 || rest % 3 == 0)
+        rest /= rest % 2 ? 3 : 2;
     if (k == 1)
         return members[0];
-    if (k % factor != 0)
+    if (rest != 1 || !splits_in_blocks(e, lanes, bits_of(members[0])))
         return interleave_plainly(e, members, k);
-    g_autofree Value *part = g_new(Value, k / factor);
-    Value parts[3];
-    for (guint first = 0; first < factor; first++) {
-        for (guint i = 0; i < k / factor; i++)
-            part[i] = members[first + i * factor];
-        parts[first] = interleave(e, part, k / factor);
-    }
-    return factor == 3 ? join_thirds(e, parts) : interleave_plainly(e, parts, 2);
+    g_autofree Value *parts = g_new(Value, k);
+    g_autofree guint *indices = g_new(guint, (gsize)k * lanes);
+    zip(e, members, 1, k, parts);
+    for (guint i = 0; i < k * lanes; i++)
+        indices[i] = i / block % k * lanes + i / block / k * block + i % block;
+    return shuffle(e, concatenate(e, parts, k), NULL, indices, k * lanes);
 }

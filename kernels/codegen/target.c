@@ -160,6 +160,9 @@ static guint choose_lanes(const Stage *stage, const Target *target)
         (widest == 16 ? stage->cost > 60 && !looks_up : stage->cost > 300) || stage->cost > 2000 ? 1
         : stage->cost > 90                                                                       ? 2
                            : 4;
+    /* A sum of taps waits for each product, unless many sums are under way at once. */
+    if (stage->taps_cost && stage->cost - stage->taps_cost <= 24 && !stage->periodic)
+        return 8 * vector / widest;
     guint lanes =
         MIN(vector / (narrowest == 24 || narrowest == 48 ? narrowest / 3
                                                          : 1U << (g_bit_storage(narrowest) - 1)),

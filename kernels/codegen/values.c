@@ -73,7 +73,7 @@ static guint natural_whole_bits(const Stage *stage, const Instruction *instructi
         return node->op == OP_SUBTRACT_LIMITED && all.lo >= 0 ? needed
                                                               : type_bits((JitcvType)node->detail);
     return node->op == OP_SATURATE        ? MIN(needed, MAX(own, 16))
-           : node->op == OP_MULTIPLY_HIGH ? 16
+           : node->op == OP_MULTIPLY_HIGH || node->op == OP_INTERPOLATE ? 16
                                           : needed;
 }
 
@@ -115,6 +115,8 @@ static Value convert_whole(const Emitter *e, Value vector, Range range, guint bi
     const guint from = bits_of(vector);
     if (bits < from && from <= 32 && range_bits(range) <= bits)
         return narrow_saturating(e, vector, integer_type(bits, range.lo < 0));
+    if (bits > from)
+        vector = isa_before_widening(e, vector, bits);
     return resize_whole(e, vector, bits, range.lo < 0);
 }
 
@@ -148,6 +150,8 @@ static Value build_whole(Emitter *e, guint index, guint bits)
         return splat_whole(e, e->lanes, bits, node->value);
     if (node_is_uniform(node))
         return read_slot(e, instruction, whole_type(e, bits), offsetof(Slot, whole));
+    if (e->joined && index == e->joined_at)
+        return convert_whole(e, e->joined, node->range, bits);
     if (e->bytes && natural == 8 && node->op != OP_LANES)
         return resize_whole(e, take_half(e, index), bits, node->range.lo < 0);
     if (e->halves && natural == 16 && bits == 8)

@@ -50,7 +50,7 @@ Range source_range(const Source *source)
     case SOURCE_POSITION:
         return (Range){0, source->grid.size[source->axis]->range.hi - 1, FALSE};
     case SOURCE_WEIGHT:
-        return (Range){0, 1, FALSE};
+        return (Range){0, type_is_float(source->type) ? 1 : WHOLE_WEIGHT - 1, FALSE};
     default:
         return range_of_type(source->type);
     }

@@ -69,7 +69,7 @@ typedef enum {
     SOURCE_TOTALS,    /* `value` reduced by `op` along columns, rows or both */
     SOURCE_HISTOGRAM, /* the counts of each `value`, pooled with those of `other` */
     SOURCE_POSITION,  /* the coordinate along `axis` */
-    SOURCE_WEIGHT,    /* the second tap's weight in a linear `resampling` along `axis` */
+    SOURCE_WEIGHT,    /* of a linear `resampling`'s second tap; an integer is of WHOLE_WEIGHT */
 } SourceKind;
 
 typedef enum {

@@ -98,6 +98,8 @@ static Real evaluate_signed_zero(const Node *node, const Real *args)
         return (Real)((guint64)a ^ (guint64)b);
     case OP_MULTIPLY_HIGH:
         return floorl(a * b / 0x1p16L);
+    case OP_INTERPOLATE:
+        return a + floorl((b - a) * args[2] / WHOLE_WEIGHT + 0.5L);
     case OP_WRAP:
         return a - floorl((a - type_min(type)) / 0x1p16L) * 0x1p16L;
     case OP_DISTANCE:
@@ -217,6 +219,7 @@ const char *op_name(Op op)
         [OP_BIT_XOR] = "bit-xor",
         [OP_WRAP] = "wrap",
         [OP_MULTIPLY_HIGH] = "multiply-high",
+        [OP_INTERPOLATE] = "interpolate",
         [OP_DISTANCE] = "distance",
         [OP_ADD_LIMITED] = "add-limited",
         [OP_SUBTRACT_LIMITED] = "subtract-limited",

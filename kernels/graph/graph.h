@@ -57,6 +57,7 @@ typedef enum {
     OP_BIT_XOR,       /* of two that are not negative */
     OP_WRAP,          /* into the 16-bit JitcvType in `detail` */
     OP_MULTIPLY_HIGH, /* floor(a * b / 2^16), of two u16 or two s16 */
+    OP_INTERPOLATE,   /* a + (b - a) * c / WHOLE_WEIGHT with halves rounded up, of three u15 */
     OP_DISTANCE,      /* abs(a - b) */
     OP_ADD_LIMITED,   /* saturating to the JitcvType in `detail`, which holds both arguments */
     OP_SUBTRACT_LIMITED,
@@ -71,6 +72,10 @@ typedef enum {
     VARIABLE_SIZES,        /* the width and height of each input in turn */
     VARIABLE_PARAMETERS = VARIABLE_SIZES + 16,
 } Variable;
+
+enum {
+    WHOLE_WEIGHT = 1 << 15
+};
 
 /* Where `n` wraps. */
 #define FRAME_NUMBERS (G_GUINT64_CONSTANT(1) << 48)

@@ -146,8 +146,8 @@ static gboolean merge_sources(const Flattener *flattener, Stage *stage, GPtrArra
         return FALSE;
     for (guint i = 0; i < stage->sinks->len; i++) {
         const Source *source = stage_sink(stage, i)->source;
-        const guint lane =
-            (guint)((Form *)g_hash_table_lookup(flattener->forms, source->value))->lane;
+        const Form *form = g_hash_table_lookup(flattener->forms, stage_sink(stage, i)->value);
+        const guint lane = (guint)form->lane;
         Place *shared = &family_of[i]->sink.place;
         if (stage->kind == STAGE_REDUCE) {
             family_of[i]->sink.lanes[lane] = source;

@@ -169,6 +169,7 @@ static void add_instruction(const Assembler *assembler, const Node *node)
     }
     if (!node_is_uniform(node)) {
         stage->cost += node_cost(node);
+        stage->taps_cost += node->op == OP_TAPS ? node_cost(node) : 0;
         if (node->op == OP_LOOKUP || node_source(node))
             find_operand(assembler, &instruction);
     } else if (!node_is_constant(node)) {

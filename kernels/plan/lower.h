@@ -16,6 +16,10 @@ void lower(Lowerer *lowerer, const Node **roots, guint n_roots);
  */
 guint node_cost(const Node *node);
 
+/* resize.c: puts linear resizes of bytes that are only rounded into 16-bit lanes. This changes the
+ * type of rolling rows, so it comes before any stage is laid out. `done` holds the earlier answers. */
+const Node *narrow_resizes(Graph *graph, const Node *node, GHashTable *done);
+
 /* tabulate.c: an exact form of the integers `entries`, by `index` from its lowest value up. */
 const Node *tabulate(Graph *graph, const Node *index, const Real *entries, gboolean fast_tables);
 

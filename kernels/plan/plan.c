@@ -13,6 +13,7 @@ typedef struct {
     GHashTable *owners; /* of those */
     GHashTable *stages; /* by interned key */
     guint owner;
+    GHashTable *resizes; /* for narrow_resizes(), or NULL if that is not wanted */
 } Survey;
 
 Plane *plan_add_plane(Plan *plan, Plane model)
@@ -108,6 +109,13 @@ Place plan_place(Plan *plan, const Source *source)
     return place;
 }
 
+/* Every sink goes through this, so that state and totals round just as the output does. */
+static const Node *narrowed(const Survey *survey, const Node *node)
+{
+    return survey->resizes ? narrow_resizes(survey->plan->outline->graph, node, survey->resizes)
+                           : node;
+}
+
 static void need(Survey *survey, const Node *node)
 {
     if (node && g_hash_table_add(survey->seen, (gpointer)node))
@@ -159,7 +167,7 @@ static Stage *shared_stage(Survey *survey, StageKind kind, Grid grid, guint pass
 static void add_state_sink(Survey *survey, const Source *source)
 {
     Plan *plan = survey->plan;
-    Sink sink = {source->value, source, plan_place(plan, source)};
+    Sink sink = {narrowed(survey, source->value), source, plan_place(plan, source)};
     sink.place.plane = plan->planes->pdata[sink.place.plane->id + 1];
     /* The loop that reads the old state has most of the new one at hand. */
     Stage *stage = plan->stages->pdata[survey->owner];
@@ -176,7 +184,7 @@ static void add_state_sink(Survey *survey, const Source *source)
 static void add_totals_sink(Survey *survey, const Source *source)
 {
     Graph *graph = survey->plan->outline->graph;
-    Sink sink = {source->value, source, .lanes = {source}};
+    Sink sink = {narrowed(survey, source->value), source, .lanes = {source}};
     StageKind kind = source->kind == SOURCE_HISTOGRAM ? STAGE_HISTOGRAM : STAGE_REDUCE;
     if (source->axes == REDUCE_COLUMNS || source->axes == REDUCE_ROWS)
         sink.place = plan_place(survey->plan, source);
@@ -310,8 +318,12 @@ Plan *plan_new(Outline *outline, Lowering lowering)
     g_autoptr(GHashTable) stages = g_hash_table_new(NULL, NULL);
     g_autoptr(GPtrArray) nodes = g_ptr_array_new();
     g_autoptr(GPtrArray) rows = g_ptr_array_new();
-    Survey survey = {plan, seen, nodes, 0, rows, owners, stages, 0};
+    g_autoptr(GHashTable) resizes =
+        lowering != LOWERING_NONE && outline->result.resizes ? g_hash_table_new(NULL, NULL) : NULL;
+    Survey survey = {plan, seen, nodes, 0, rows, owners, stages, 0, resizes};
 
+    for (guint c = 0; c < outline->output.channels; c++)
+        outline->words[c] = narrowed(&survey, outline->words[c]);
     plan_outputs(plan);
     for (const guint n_outputs = plan->stages->len; survey.owner < n_outputs; survey.owner++) {
         const Stage *stage = plan->stages->pdata[survey.owner];

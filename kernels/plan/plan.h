@@ -124,6 +124,7 @@ struct Stage {
     guint ring_rows;  /* enough for its readers, unless they resize */
     guint halo;       /* rows that a root's stages compute beyond each end of a strip */
     guint cost;       /* of one iteration, in simple operations */
+    guint taps_cost;  /* the part of that which loops over taps */
 };
 
 typedef struct {

@@ -25,6 +25,9 @@ void picker_prepare(Picker *picker, const gsize *offsets, gsize n, guint size, g
             lo = MIN(lo, offsets[end]);
             hi = MAX(hi, offsets[end]);
         }
+        /* A store that starts off a word boundary can take five times as long. */
+        const gsize spare = end * size % 4 / size;
+        end -= end < n && spare < end - first ? spare : 0;
         PickRun *run = &picker->runs[picker->n_runs++];
         *run =
             (PickRun){.from = MIN(lo, MAX(row_bytes, PICK_BYTES) - PICK_BYTES), .to = first * size};

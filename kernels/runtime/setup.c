@@ -58,10 +58,12 @@ static void fill_coordinates(const JitcvStream *stream, const Stage *stage, cons
     for (gint64 i = 0; i < (across ? bound->width : bound->rows); i++) {
         const gint64 index =
             map_index(access->maps[source->axis], across ? i / stage->repeat : i, stream->wholes);
-        sample_write(table + (gsize)i * jitcv_type_size(source->type), source->type,
-                     source->resampling
+        Real value = source->resampling
                          ? resampling_weight(source->resampling, index, stream->wholes)
-                         : (Real)index);
+                         : (Real)index;
+        if (source->resampling && !type_is_float(source->type))
+            value = MIN(rintl(value * WHOLE_WEIGHT), WHOLE_WEIGHT - 1);
+        sample_write(table + (gsize)i * jitcv_type_size(source->type), source->type, value);
     }
 }
 
