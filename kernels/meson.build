@@ -57,6 +57,7 @@ engine_sources = files(
   'plan/plan.c',
   'plan/print.c',
   'plan/ramp.c',
+  'plan/recast.c',
   'plan/resize.c',
   'plan/schedule.c',
   'plan/tabulate.c',

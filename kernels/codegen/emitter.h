@@ -21,7 +21,8 @@ struct Emitter {
     const Target *target;
     const Stage *stage;
     guint lanes;
-    guint first_lane; /* of this copy of the body */
+    guint first_lane;   /* of this copy of the body */
+    gboolean unordered; /* see stage_is_unordered() */
     LLVMContextRef context;
     LLVMModuleRef module;
     LLVMBuilderRef builder;
@@ -31,6 +32,7 @@ struct Emitter {
     LLVMBasicBlockRef row;   /* and this once for each row */
     Value x;
     Value *pointers; /* to each operand's row */
+    Value *groups;   /* what this copy of the body has loaded through each */
     Forms *forms;
     guint *bits;
 
@@ -50,6 +52,10 @@ guint target_vector_bits(const Target *target);
  * that turns rows of bytes into rows of bytes by way of words does the even and the odd ones in
  * turn. */
 gboolean stage_is_paired(const Stage *stage, const Target *target);
+
+/* A stage that turns pixels of four bytes into others needs its lanes in no particular order, so it
+ * skips the shuffles across blocks that would sort them, and those that would unsort them again. */
+gboolean stage_is_unordered(const Stage *stage, const Target *target);
 
 /* loop.c */
 void emit_loop(LLVMModuleRef module, const char *name, const Target *target, const Stage *stage,
@@ -103,9 +109,12 @@ Value concatenate(const Emitter *e, const Value *parts, guint n);
 Value deinterleave(const Emitter *e, Value groups, guint k, guint member, guint bits,
                    gboolean is_signed);
 Value interleave(const Emitter *e, const Value *members, guint k);
+Value interleave_groups(const Emitter *e, const Value *members,
+                        guint k); /* undoes deinterleave() */
 
 /* values.c */
 gboolean looks_up_words(const Stage *stage, const Instruction *instruction, const guint *bits);
+gboolean stage_maps_four_bytes(const Stage *stage); /* it reads and writes only such pixels */
 guint *natural_bits(const Stage *stage); /* the lanes that each instruction is cheapest in */
 Value get_whole(Emitter *e, guint index, guint bits);
 Value get_fraction(Emitter *e, guint index, guint bits);

@@ -126,7 +126,8 @@ Value isa_pack_quarters(const Emitter *e, Value s32, gboolean is_signed)
                                (Value[]){slice(e, s32, first, 8), slice(e, s32, first + 8, 8)}, 2);
         Value bytes = call_intrinsic(
             e, is_signed ? "llvm.x86.avx2.packsswb" : "llvm.x86.avx2.packuswb", NULL, words, 2);
-        parts[i] = as_whole(e, shuffle(e, isa_opaque(e, as_whole(e, bytes, 32)), NULL, order, 8), 8);
+        parts[i] =
+            as_whole(e, shuffle(e, isa_opaque(e, as_whole(e, bytes, 32)), NULL, order, 8), 8);
     }
     return concatenate(e, parts, n);
 }
@@ -135,7 +136,7 @@ Value isa_before_widening(const Emitter *e, Value vector, guint bits)
 {
     if (e->target->isa != ISA_AVX2 || bits_of(vector) < 8 || lanes_of(vector) * bits < 512 ||
         LLVMIsConstant(vector) || LLVMIsALoadInst(vector) ||
-        LLVMGetInsertBlock(e->builder) == e->entry)
+        LLVMGetInstructionParent(vector) == e->row)
         return vector;
     LLVMBasicBlockRef resume = hoist_to(e, e->entry);
     Value slot = LLVMBuildAlloca(e->builder, LLVMTypeOf(vector), "");

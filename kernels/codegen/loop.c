@@ -80,6 +80,7 @@ static void emit_body(Emitter *e, const RowLoop *loop, GArray *stores, Accumulat
             add_phi(e, accumulator_begin(e, stage_sink(stage, i / loop->copies)), e->row);
     for (guint copy = 0; copy < loop->copies; copy++) {
         memset(e->forms, 0, 3 * (gsize)stage->instructions->len * sizeof(Forms));
+        memset(e->groups, 0, stage->operands->len * sizeof(Value));
         e->first_lane = copy * e->lanes;
         e->x = copy ? build_with(e, LLVMAdd, x, e->first_lane) : x;
         for (guint member = 0; e->halves && member < 2; member++) {
@@ -178,6 +179,7 @@ void emit_loop(LLVMModuleRef module, const char *name, const Target *target, con
 {
     LLVMContextRef context = LLVMGetModuleContext(module);
     g_autofree Value *pointers = g_new0(Value, stage->operands->len + 1);
+    g_autofree Value *groups = g_new0(Value, stage->operands->len + 1);
     g_autofree Forms *forms = g_new0(Forms, 3 * (gsize)stage->instructions->len);
     Emitter halves[2];
     g_autofree guint *bits = natural_bits(stage);
@@ -186,10 +188,12 @@ void emit_loop(LLVMModuleRef module, const char *name, const Target *target, con
                        stage,
                        lanes / copies,
                        0,
+                       stage_is_unordered(stage, target),
                        context,
                        module,
                        LLVMCreateBuilderInContext(context),
                        .pointers = pointers,
+                       .groups = groups,
                        .forms = forms,
                        .bits = bits,
                        .halves = stage_is_paired(stage, target) ? halves : NULL};

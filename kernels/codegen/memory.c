@@ -66,8 +66,16 @@ static Value widen_third(const Emitter *e, Value groups, gint64 offset, guint me
         e, shuffle(e, isa_opaque(e, concatenate(e, blocks, n)), NULL, indices, n * BLOCK), 32);
 }
 
+/* LLVM does not merge two loads that have a store between them, even one to the stack. */
+static Value load_once(const Emitter *e, LLVMTypeRef type, Value groups, gint offset, Value *shared)
+{
+    if (offset || !shared)
+        return load(e, type, groups, offset);
+    return *shared = *shared ? *shared : load(e, type, groups, 0);
+}
+
 static Value read_samples(const Emitter *e, const Operand *operand, Value row, gint offset,
-                          guint bits)
+                          guint bits, Value *shared)
 {
     const guint size = stored_bits(operand->type);
     const gint stride = (gint)operand->stride;
@@ -75,6 +83,8 @@ static Value read_samples(const Emitter *e, const Operand *operand, Value row, g
     const gint within = (offset % stride + stride) % stride;
     Value groups = group_address(e, row, operand->stride);
     Value words = NULL;
+    if (e->unordered)
+        bits = MIN(bits, 16);
     if (k > MOST_SHUFFLED)
         words =
             gather(e, address(e, groups, index_constant(e, offset)), size, NULL, operand->stride);
@@ -82,10 +92,12 @@ static Value read_samples(const Emitter *e, const Operand *operand, Value row, g
              e->target->isa >= ISA_SSE4)
         words = widen_third(e, groups, offset - within, (guint)within);
     else
-        words = deinterleave(
-            e, load(e, LLVMVectorType(whole_type(e, size), k * e->lanes), groups, offset - within),
-            k, 8 * (guint)within / size, type_is_float(operand->type) ? size : bits,
-            type_is_signed(operand->type));
+        words =
+            deinterleave(e,
+                         load_once(e, LLVMVectorType(whole_type(e, size), k * e->lanes), groups,
+                                   offset - within, shared),
+                         k, 8 * (guint)within / size, type_is_float(operand->type) ? size : bits,
+                         type_is_signed(operand->type));
     return from_stored(e, words, operand->type);
 }
 
@@ -117,7 +129,8 @@ Value emit_read(Emitter *e, const Instruction *instruction, guint bits)
     const Operand *operand = stage_operand(e->stage, instruction->operand);
     Value row = e->pointers[instruction->operand];
     if (operand->route != ROUTE_ROW)
-        return read_samples(e, operand, row, instruction->offset, bits);
+        return read_samples(e, operand, row, instruction->offset, bits,
+                            &e->groups[instruction->operand]);
     LLVMBasicBlockRef resume = hoist_to(e, e->row);
     Value value = from_stored(
         e, splat(e, load(e, whole_type(e, stored_bits(operand->type)), row, 0), e->lanes),
@@ -147,7 +160,7 @@ Value emit_taps(Emitter *e, const Instruction *instruction, guint bits)
     Value sum = add_phi(e, LLVMConstNull(vector), before);
     Value row =
         load(e, pointer_type(e), address(e, rows, build_with(e, LLVMMul, tap, sizeof(void *))), 0);
-    Value samples = read_samples(e, operand, row, instruction->offset, 32);
+    Value samples = read_samples(e, operand, row, instruction->offset, 32, NULL);
     const Range range = range_of_type(operand->type);
     samples = type_is_float(operand->type)
                   ? resize_fraction(e, samples, bits)
@@ -295,9 +308,19 @@ static Value join_early(Emitter *e, guint even, guint odd, JitcvType type)
     both.forms = forms;
     both.joined_at = at[0];
     both.joined =
-        bits == 8 ? join_pair(e, at[0], at[1])
-                  : interleave(e, (Value[]){get_whole(e, at[0], bits), get_whole(e, at[1], bits)}, 2);
+        bits == 8
+            ? join_pair(e, at[0], at[1])
+            : interleave(e, (Value[]){get_whole(e, at[0], bits), get_whole(e, at[1], bits)}, 2);
     return to_stored(&both, even, type);
+}
+
+static Value join_in_lane(Emitter *e, const guint indices[4])
+{
+    Value pixels = get_whole(e, indices[0], 32);
+    for (guint i = 1; i < 4; i++)
+        pixels =
+            build(e, LLVMOr, pixels, build_with(e, LLVMShl, get_whole(e, indices[i], 32), 8 * i));
+    return as_whole(e, pixels, 8);
 }
 
 Value emit_groups(Emitter *e, guint operand)
@@ -311,6 +334,8 @@ Value emit_groups(Emitter *e, guint operand)
         if (stage_sink(e->stage, i)->operand == operand)
             indices[(guint)stage_sink(e->stage, i)->offset / size] =
                 stage_sink(e->stage, i)->instruction;
+    if (!e->unordered && e->bits[indices[0]] >= 32 && stage_maps_four_bytes(e->stage))
+        return join_in_lane(e, indices);
     /* A group of k is k/2 members that each alternate between two of its samples. */
     gboolean in_pairs = k % 2 == 0;
     for (guint i = 0; in_pairs && i < k / 2; i++) {
@@ -320,5 +345,5 @@ Value emit_groups(Emitter *e, guint operand)
     }
     for (guint i = 0; !in_pairs && i < k; i++)
         members[i] = to_stored(e, indices[i], type);
-    return interleave(e, members, in_pairs ? k / 2 : k);
+    return interleave_groups(e, members, in_pairs ? k / 2 : k);
 }

@@ -134,9 +134,23 @@ static void zip(const Emitter *e, const Value *members, guint step, guint k, Val
     for (guint first = 0; first < factor; first++)
         zip(e, members + (gsize)first * step, step * factor, n, inner + (gsize)first * n);
     for (guint i = 0; i < n; i++)
-        (factor == 3 ? zip_three : zip_two)(
-            e, (Value[]){inner[i], inner[n + i], inner[(factor - 1) * n + i]},
-            parts + (gsize)i * factor);
+        (factor == 3 ? zip_three
+                     : zip_two)(e, (Value[]){inner[i], inner[n + i], inner[(factor - 1) * n + i]},
+                                parts + (gsize)i * factor);
+}
+
+static Value take_alternate(const Emitter *e, Value pairs, guint member)
+{
+    const guint lanes = lanes_of(pairs) / 2;
+    if (!e->unordered)
+        return every(e, pairs, member, 2, lanes);
+    const guint block = BLOCK_BITS / bits_of(pairs);
+    const guint unit = target_vector_bits(e->target) / bits_of(pairs);
+    g_autofree guint *indices = g_new(guint, lanes);
+    for (guint i = 0; i < lanes; i++)
+        indices[i] = (i / unit * 2 + i % block / (block / 2)) * unit + i % unit / block * block +
+                     2 * i % block + member;
+    return isa_opaque(e, shuffle(e, pairs, NULL, indices, lanes));
 }
 
 Value deinterleave(const Emitter *e, Value groups, guint k, guint member, guint bits,
@@ -155,14 +169,15 @@ Value deinterleave(const Emitter *e, Value groups, guint k, guint member, guint 
         return build_with(e, is_signed ? LLVMAShr : LLVMLShr, top, (k - 1) * size);
     }
     Value halves = as_whole(e, groups, k / 2 * size);
-    Value half = every(e, halves, member / (k / 2), 2, lanes_of(halves) / 2);
+    Value half = take_alternate(e, halves, member / (k / 2));
     return deinterleave(e, as_whole(e, half, size), k / 2, member % (k / 2), bits, is_signed);
 }
 
-Value interleave(const Emitter *e, const Value *members, guint k)
+/* Each run of `unit_bits` of a member goes to `k` such runs in a row. */
+static Value interleave_by(const Emitter *e, const Value *members, guint k, guint unit_bits)
 {
     const guint lanes = lanes_of(members[0]);
-    const guint block = BLOCK_BITS / bits_of(members[0]);
+    const guint unit = unit_bits / bits_of(members[0]);
     guint rest = k;
     while (rest % 2 == 0 || rest % 3 == 0)
         rest /= rest % 2 ? 3 : 2;
@@ -174,6 +189,16 @@ Value interleave(const Emitter *e, const Value *members, guint k)
     g_autofree guint *indices = g_new(guint, (gsize)k * lanes);
     zip(e, members, 1, k, parts);
     for (guint i = 0; i < k * lanes; i++)
-        indices[i] = i / block % k * lanes + i / block / k * block + i % block;
+        indices[i] = i / unit % k * lanes + i / unit / k * unit + i % unit;
     return shuffle(e, concatenate(e, parts, k), NULL, indices, k * lanes);
+}
+
+Value interleave(const Emitter *e, const Value *members, guint k)
+{
+    return interleave_by(e, members, k, BLOCK_BITS);
+}
+
+Value interleave_groups(const Emitter *e, const Value *members, guint k)
+{
+    return interleave_by(e, members, k, e->unordered ? target_vector_bits(e->target) : BLOCK_BITS);
 }

@@ -133,6 +133,13 @@ gboolean stage_is_paired(const Stage *stage, const Target *target)
     return widest == 16;
 }
 
+gboolean stage_is_unordered(const Stage *stage, const Target *target)
+{
+    g_autofree guint *bits = natural_bits(stage);
+    return target->isa >= ISA_AVX2 && stage->cost <= MOST_PAIRED_COST &&
+           stage_maps_four_bytes(stage) && bits[stage_sink(stage, 0)->instruction] < 32;
+}
+
 static guint choose_lanes(const Stage *stage, const Target *target)
 {
     const guint vector = target_vector_bits(target);
@@ -171,7 +178,7 @@ static guint choose_lanes(const Stage *stage, const Target *target)
         return 3 * MAX(lanes, 2);
     if (lanes * widest <= vector && stage->cost <= 60)
         lanes *= 2;
-    return MAX(lanes, 4);
+    return MAX(lanes, stage_is_unordered(stage, target) ? vector / 16 : 4);
 }
 
 guint *codegen_choose_lanes(const Plan *plan, const Target *target)

@@ -72,9 +72,36 @@ static guint natural_whole_bits(const Stage *stage, const Instruction *instructi
     if (node->op == OP_ADD_LIMITED || node->op == OP_SUBTRACT_LIMITED)
         return node->op == OP_SUBTRACT_LIMITED && all.lo >= 0 ? needed
                                                               : type_bits((JitcvType)node->detail);
-    return node->op == OP_SATURATE        ? MIN(needed, MAX(own, 16))
+    return node->op == OP_SATURATE                                      ? MIN(needed, MAX(own, 16))
            : node->op == OP_MULTIPLY_HIGH || node->op == OP_INTERPOLATE ? 16
-                                          : needed;
+                                                                        : needed;
+}
+
+gboolean stage_maps_four_bytes(const Stage *stage)
+{
+    for (guint i = 0; i < stage->operands->len; i++) {
+        const Operand *operand = stage_operand(stage, i);
+        if (operand->route != ROUTE_ROW && !(operand->table && type_bits(operand->type) == 8) &&
+            (operand->route != ROUTE_DIRECT || operand->type != JITCV_U8 || operand->stride != 4))
+            return FALSE;
+    }
+    return stage->kind != STAGE_REDUCE;
+}
+
+/* Where pixels of four bytes go through fractions, each keeps a lane to itself from end to end. */
+static void keep_pixels_whole(const Stage *stage, guint *bits)
+{
+    gboolean wide = FALSE;
+    for (guint i = 0; i < stage->instructions->len; i++) {
+        const Node *node = stage_instruction(stage, i)->node;
+        if (node_is_uniform(node))
+            continue;
+        if (node->op > OP_TO_FLOAT && node->op != OP_SHIFT_RIGHT && node->op != OP_DISTANCE)
+            return;
+        wide |= !node_is_integer(node);
+    }
+    for (guint i = 0; wide && i < stage->instructions->len; i++)
+        bits[i] = MAX(bits[i], 32);
 }
 
 guint *natural_bits(const Stage *stage)
@@ -95,6 +122,8 @@ guint *natural_bits(const Stage *stage)
             is_modular(sum->node))
             bits[instruction->args[0]] = 16;
     }
+    if (stage_maps_four_bytes(stage))
+        keep_pixels_whole(stage, bits);
     return bits;
 }
 
@@ -163,7 +192,7 @@ static Value build_whole(Emitter *e, guint index, guint bits)
     if (node->op == OP_SATURATE && bits < natural && bits >= range_bits(node->range))
         return emit_whole(e, instruction, bits);
     /* A sample is best widened as it is read, rather than again after a step or two. */
-    const gboolean widens = bits == 32 && is_modular(node) && node->size == 2 &&
+    const gboolean widens = bits == 32 && is_modular(node) && (node->size == 2 || e->joined) &&
                             node->op != OP_MULTIPLY && instruction->uses == 1;
     if (widens || bits == natural || (is_modular(node) && bits < natural && bits >= 16))
         return emit_whole(e, instruction, bits);

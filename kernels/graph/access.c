@@ -41,6 +41,7 @@ Range source_range(const Source *source)
 {
     switch (source->kind) {
     case SOURCE_ROWS:
+    case SOURCE_FORMULA:
         return source->value->range;
     case SOURCE_STATE:
     case SOURCE_BATCH:
@@ -58,7 +59,7 @@ Range source_range(const Source *source)
 
 static guint source_traits(const Source *source)
 {
-    if (source->kind == SOURCE_POSITION || source->kind == SOURCE_WEIGHT)
+    if (source_is_listed(source))
         return source->axis == AXIS_X ? TRAIT_COLUMNS : TRAIT_ROWS;
     const gboolean wide = source->kind == SOURCE_TOTALS ||
                           (source->kind == SOURCE_ROWS && source->value->traits & TRAIT_WIDE);
@@ -90,7 +91,21 @@ const Node *read_source(Graph *graph, const Source *source, const Map *x, const 
     return graph_node(graph, &model);
 }
 
-static const Node *read_new(Graph *graph, const Source *model)
+const Node *read_like(Graph *graph, const Node *read, const Source *model)
+{
+    return read_source(graph, graph_intern(graph, model, sizeof *model),
+                       node_access(read)->maps[AXIS_X], node_access(read)->maps[AXIS_Y]);
+}
+
+const Node *read_rows_of(Graph *graph, const Node *read, const Node *value)
+{
+    Source rows = *node_source(read);
+    rows.value = value;
+    rows.type = node_storage_type(value);
+    return read_like(graph, read, &rows);
+}
+
+const Node *read_new(Graph *graph, const Source *model)
 {
     return read_source(graph, graph_intern(graph, model, sizeof *model), NULL, NULL);
 }
@@ -114,10 +129,8 @@ const Node *read_position(Graph *graph, Axis axis, const Node *size)
 
 static gboolean is_plain_rows(const Node *node)
 {
-    if (node->op != OP_READ)
-        return FALSE;
-    const Access *access = node_access(node);
-    return access->source->kind == SOURCE_ROWS && !access->maps[AXIS_X] && !access->maps[AXIS_Y];
+    return node_reads_rows(node) && !node_access(node)->maps[AXIS_X] &&
+           !node_access(node)->maps[AXIS_Y];
 }
 
 const Node *keep_bordered(Graph *graph, const Node *node, Grid grid, MapKind border)

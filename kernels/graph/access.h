@@ -70,6 +70,7 @@ typedef enum {
     SOURCE_HISTOGRAM, /* the counts of each `value`, pooled with those of `other` */
     SOURCE_POSITION,  /* the coordinate along `axis` */
     SOURCE_WEIGHT,    /* of a linear `resampling`'s second tap; an integer is of WHOLE_WEIGHT */
+    SOURCE_FORMULA,   /* `value`, which only sizes and the coordinate along `axis` decide */
 } SourceKind;
 
 typedef enum {
@@ -96,6 +97,12 @@ struct Source {
     const Range *range; /* of state, which is read before its `value` exists */
 };
 
+/* Whether the host lists its values, one for each column or row. */
+static inline gboolean source_is_listed(const Source *source)
+{
+    return source->kind >= SOURCE_POSITION;
+}
+
 typedef struct {
     const Source *source;
     const Map *maps[2];
@@ -118,9 +125,19 @@ static inline const Access *node_access(const Node *node)
 /* The source that a node reads, or NULL. */
 const Source *node_source(const Node *node);
 
+static inline gboolean node_reads_rows(const Node *node)
+{
+    return node->op == OP_READ && node_source(node)->kind == SOURCE_ROWS;
+}
+
 Range source_range(const Source *source);
 
 const Node *read_source(Graph *graph, const Source *source, const Map *x, const Map *y);
+/* The same read, of a source like the model, or of rolling rows that hold another value. */
+const Node *read_like(Graph *graph, const Node *read, const Source *model);
+const Node *read_rows_of(Graph *graph, const Node *read, const Node *value);
+
+const Node *read_new(Graph *graph, const Source *model);
 const Node *read_input(Graph *graph, guint input, guint component, JitcvType type);
 const Node *read_position(Graph *graph, Axis axis, const Node *size);
 

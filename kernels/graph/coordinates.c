@@ -79,6 +79,17 @@ gint64 map_index(const Map *map, gint64 index, const gint64 *values)
     return index;
 }
 
+Real coordinate_read(const Node *read, gint64 index, const gint64 *values)
+{
+    const Source *source = node_source(read);
+    index = map_index(node_access(read)->maps[source->axis], index, values);
+    if (source->kind != SOURCE_WEIGHT)
+        return (Real)index;
+    const double weight = resampling_weight(source->resampling, index, values);
+    return type_is_float(source->type) ? weight
+                                       : MIN(rint(weight * WHOLE_WEIGHT), WHOLE_WEIGHT - 1);
+}
+
 gint64 resampling_most_taps(const Resampling *resampling, const gint64 *values)
 {
     const Position at = locate(resampling, 0, values);

@@ -16,6 +16,9 @@ gint64 map_index(const Map *map, gint64 index, const gint64 *values);
 /* The weight of the second tap of a linear resampling. */
 double resampling_weight(const Resampling *resampling, gint64 index, const gint64 *values);
 
+/* What a read of a position or of a weight gives at an index. */
+Real coordinate_read(const Node *read, gint64 index, const gint64 *values);
+
 /* No output of an area or antialias resampling has more taps than this. */
 gint64 resampling_most_taps(const Resampling *resampling, const gint64 *values);
 

@@ -1,5 +1,7 @@
 #include "graph/evaluate.h"
 
+#include "graph/coordinates.h"
+
 #include <math.h>
 
 static Real saturate(Real value, Real lo, Real hi)
@@ -125,9 +127,9 @@ struct TableStep {
     Real result;
 };
 
-TableStep *table_steps_new(const Table *table)
+TableStep *table_steps_new(const Node *function)
 {
-    g_autoptr(GPtrArray) order = graph_order(&table->function, 1, node_is_uniform);
+    g_autoptr(GPtrArray) order = graph_order(&function, 1, node_is_uniform);
     g_autoptr(GHashTable) places = g_hash_table_new(NULL, NULL);
     TableStep *steps = g_new0(TableStep, order->len + 1);
     for (guint n = 0; n < order->len; n++) {
@@ -139,31 +141,31 @@ TableStep *table_steps_new(const Table *table)
     return steps;
 }
 
-void table_steps_run(const Table *table, TableStep *steps, const Real *values, Real *entries)
+Real table_steps_run(TableStep *steps, const Real *values, const gint64 *wholes, gint64 index)
 {
-    for (gsize entry = 0; entry < table->size; entry++) {
-        for (TableStep *step = steps; step->node; step++) {
-            const Node *node = step->node;
-            Real args[3] = {0};
-            if (node == table->index) {
-                step->result = node->range.lo + (Real)entry;
-            } else if (node_is_uniform(node)) {
-                step->result = node_is_constant(node) ? node->value : values[node->id];
-            } else {
-                for (guint i = 0; i < node->n_args; i++)
-                    args[i] = step->args[i]->result;
-                step->result = evaluate(node, args);
-            }
-            entries[entry] = step->result;
+    TableStep *step = steps;
+    for (; step->node; step++) {
+        const Node *node = step->node;
+        Real args[3] = {0};
+        if (node_is_uniform(node)) {
+            step->result = node_is_constant(node) ? node->value : values[node->id];
+        } else if (node->n_args) {
+            for (guint i = 0; i < node->n_args; i++)
+                args[i] = step->args[i]->result;
+            step->result = evaluate(node, args);
+        } else {
+            step->result = node->op == OP_READ ? coordinate_read(node, index, wholes)
+                                               : node->range.lo + (Real)index;
         }
     }
+    return step[-1].result;
 }
 
 void evaluate_table(const Table *table, const Real *values, Real *entries)
 {
-    TableStep *steps = table_steps_new(table);
-    table_steps_run(table, steps, values, entries);
-    g_free(steps);
+    g_autofree TableStep *steps = table_steps_new(table->function);
+    for (gsize i = 0; i < table->size; i++)
+        entries[i] = table_steps_run(steps, values, NULL, (gint64)i);
 }
 
 const char *format_real(char *buffer, Real value)

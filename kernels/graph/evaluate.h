@@ -11,10 +11,11 @@ Real evaluate(const Node *node, const Real *args);
  * may be NULL if the function reads only constants. */
 void evaluate_table(const Table *table, const Real *values, Real *entries);
 
-/* The same in two parts, of which only the first allocates. Free the steps with g_free(). */
+/* One entry at a time, of a table's function or of a formula of the coordinates, for which `wholes`
+ * is as in coordinates.h. Only the first allocates. Free the steps with g_free(). */
 typedef struct TableStep TableStep;
-TableStep *table_steps_new(const Table *table);
-void table_steps_run(const Table *table, TableStep *steps, const Real *values, Real *entries);
+TableStep *table_steps_new(const Node *function);
+Real table_steps_run(TableStep *steps, const Real *values, const gint64 *wholes, gint64 index);
 
 /* Text that reads the same in every locale. `buffer` holds G_ASCII_DTOSTR_BUF_SIZE bytes. */
 const char *format_real(char *buffer, Real value);

@@ -47,7 +47,7 @@ static gint find_lane(Flattener *flattener, const Location *location, const Map 
 static Form leaf_form(Flattener *flattener, const Node *node)
 {
     const Source *source = node_source(node);
-    if (source->kind == SOURCE_POSITION || source->kind == SOURCE_WEIGHT)
+    if (source_is_listed(source))
         return (Form){node, LANE_ANY};
     const Place place = plan_place(flattener->plan, source);
     const void *parts[4] = {place.plane};

@@ -127,7 +127,7 @@ static void find_operand(const Assembler *assembler, Instruction *instruction)
         const Operand model = {ROUTE_TABLE, .type = node_storage_type(node)};
         instruction->operand = share_operand(assembler, model, node->ref);
         g_array_index(assembler->stage->operands, Operand, instruction->operand).table = node->ref;
-    } else if (source->kind == SOURCE_POSITION || source->kind == SOURCE_WEIGHT) {
+    } else if (source_is_listed(source)) {
         const gboolean across = source->axis == AXIS_X;
         const Operand model = {across ? ROUTE_COLUMNS : ROUTE_ROW, .type = source->type,
                                .stride = across ? (guint)jitcv_type_size(source->type) : 0,

@@ -263,6 +263,16 @@ static gboolean is_smooth(const Node *node)
            node->op == OP_MIN || node->op == OP_MAX || node->op == OP_ABS;
 }
 
+/* A product with a uniform, which the host merges with an earlier one where that cannot show. */
+static const Node *scale_once(Graph *graph, const Node *node, const Node *factor, gboolean delicate)
+{
+    const Node *earlier = node->args[1];
+    if (delicate || node->op != OP_MULTIPLY || node_is_integer(node) || !node_is_uniform(earlier))
+        return multiply(graph, node, factor);
+    const Node *both = multiply(graph, earlier, factor);
+    return is_moderate(both) ? multiply(graph, node->args[0], both) : multiply(graph, node, factor);
+}
+
 static const Node *lower_node(Graph *graph, const Node *node, gboolean delicate)
 {
     const Node *a = node->args[0];
@@ -271,7 +281,9 @@ static const Node *lower_node(Graph *graph, const Node *node, gboolean delicate)
         return node;
     if (node->op == OP_DIVIDE && (node->detail || (!delicate && is_moderate(b))) &&
         node_is_uniform(b))
-        return multiply(graph, a, binary(graph, OP_DIVIDE, constant(graph, 1), b));
+        return scale_once(graph, a, binary(graph, OP_DIVIDE, constant(graph, 1), b), delicate);
+    if (node->op == OP_MULTIPLY && !node_is_integer(node) && node_is_uniform(b))
+        return scale_once(graph, a, b, delicate);
     if (node->op == OP_ABS && node_is_integer(a) && a->op == OP_SUBTRACT &&
         range_bits(range_union(a->args[0]->range, a->args[1]->range)) < range_bits(a->range))
         return binary(graph, OP_DISTANCE, a->args[0], a->args[1]);

@@ -16,9 +16,12 @@ void lower(Lowerer *lowerer, const Node **roots, guint n_roots);
  */
 guint node_cost(const Node *node);
 
-/* resize.c: puts linear resizes of bytes that are only rounded into 16-bit lanes. This changes the
- * type of rolling rows, so it comes before any stage is laid out. `done` holds the earlier answers. */
-const Node *narrow_resizes(Graph *graph, const Node *node, GHashTable *done);
+/* recast.c: the rewrites that add sources or change their types, and so come before any stage is
+ * laid out. `done` holds the earlier answers. */
+const Node *recast(Graph *graph, const Node *node, GHashTable *done);
+
+/* resize.c: the rounding of a linear resize of bytes, in 16-bit lanes, or NULL. */
+const Node *round_resize(Graph *graph, const Node *resized, Range range);
 
 /* tabulate.c: an exact form of the integers `entries`, by `index` from its lowest value up. */
 const Node *tabulate(Graph *graph, const Node *index, const Real *entries, gboolean fast_tables);

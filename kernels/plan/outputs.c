@@ -105,7 +105,7 @@ static void join_sharers(Plan *plan, OutputPlane *planes, guint index, GHashTabl
     FOR_EACH (const Node, node, order) {
         const Source *source = node_is_uniform(node) ? NULL : node_source(node);
         const void *memory = source;
-        if (!source || source->kind == SOURCE_POSITION || source->kind == SOURCE_WEIGHT)
+        if (!source || source_is_listed(source))
             continue;
         if (source->kind == SOURCE_INPUT)
             memory = plan_place(plan, source).plane;

@@ -13,7 +13,7 @@ typedef struct {
     GHashTable *owners; /* of those */
     GHashTable *stages; /* by interned key */
     guint owner;
-    GHashTable *resizes; /* for narrow_resizes(), or NULL if that is not wanted */
+    GHashTable *recast; /* for recast(), or NULL if that is not wanted */
 } Survey;
 
 Plane *plan_add_plane(Plan *plan, Plane model)
@@ -110,10 +110,9 @@ Place plan_place(Plan *plan, const Source *source)
 }
 
 /* Every sink goes through this, so that state and totals round just as the output does. */
-static const Node *narrowed(const Survey *survey, const Node *node)
+static const Node *prepared(const Survey *survey, const Node *node)
 {
-    return survey->resizes ? narrow_resizes(survey->plan->outline->graph, node, survey->resizes)
-                           : node;
+    return survey->recast ? recast(survey->plan->outline->graph, node, survey->recast) : node;
 }
 
 static void need(Survey *survey, const Node *node)
@@ -167,7 +166,7 @@ static Stage *shared_stage(Survey *survey, StageKind kind, Grid grid, guint pass
 static void add_state_sink(Survey *survey, const Source *source)
 {
     Plan *plan = survey->plan;
-    Sink sink = {narrowed(survey, source->value), source, plan_place(plan, source)};
+    Sink sink = {prepared(survey, source->value), source, plan_place(plan, source)};
     sink.place.plane = plan->planes->pdata[sink.place.plane->id + 1];
     /* The loop that reads the old state has most of the new one at hand. */
     Stage *stage = plan->stages->pdata[survey->owner];
@@ -184,7 +183,7 @@ static void add_state_sink(Survey *survey, const Source *source)
 static void add_totals_sink(Survey *survey, const Source *source)
 {
     Graph *graph = survey->plan->outline->graph;
-    Sink sink = {narrowed(survey, source->value), source, .lanes = {source}};
+    Sink sink = {prepared(survey, source->value), source, .lanes = {source}};
     StageKind kind = source->kind == SOURCE_HISTOGRAM ? STAGE_HISTOGRAM : STAGE_REDUCE;
     if (source->axes == REDUCE_COLUMNS || source->axes == REDUCE_ROWS)
         sink.place = plan_place(survey->plan, source);
@@ -215,6 +214,8 @@ static void need_source(Survey *survey, const Source *source)
     if (source->kind == SOURCE_ROWS) {
         g_ptr_array_add(survey->rows, (gpointer)source);
         g_hash_table_insert(survey->owners, (gpointer)source, GUINT_TO_POINTER(survey->owner));
+        need(survey, source->value);
+    } else if (source->kind == SOURCE_FORMULA) {
         need(survey, source->value);
     } else if (source->kind == SOURCE_STATE) {
         add_state_sink(survey, source);
@@ -318,12 +319,11 @@ Plan *plan_new(Outline *outline, Lowering lowering)
     g_autoptr(GHashTable) stages = g_hash_table_new(NULL, NULL);
     g_autoptr(GPtrArray) nodes = g_ptr_array_new();
     g_autoptr(GPtrArray) rows = g_ptr_array_new();
-    g_autoptr(GHashTable) resizes =
-        lowering != LOWERING_NONE && outline->result.resizes ? g_hash_table_new(NULL, NULL) : NULL;
-    Survey survey = {plan, seen, nodes, 0, rows, owners, stages, 0, resizes};
+    g_autoptr(GHashTable) done = lowering == LOWERING_NONE ? NULL : g_hash_table_new(NULL, NULL);
+    Survey survey = {plan, seen, nodes, 0, rows, owners, stages, 0, done};
 
     for (guint c = 0; c < outline->output.channels; c++)
-        outline->words[c] = narrowed(&survey, outline->words[c]);
+        outline->words[c] = prepared(&survey, outline->words[c]);
     plan_outputs(plan);
     for (const guint n_outputs = plan->stages->len; survey.owner < n_outputs; survey.owner++) {
         const Stage *stage = plan->stages->pdata[survey.owner];

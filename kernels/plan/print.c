@@ -31,9 +31,8 @@ static void print_access(GString *out, const Stage *stage, guint index, gint off
         return;
     }
     if (!operand->plane) {
-        g_string_append_printf(out, "the %s of the %s",
-                               node_source(operand->node)->kind == SOURCE_WEIGHT ? "weight"
-                                                                                 : "position",
+        static const char *const lists[] = {[SOURCE_POSITION] = "position", "weight", "formula"};
+        g_string_append_printf(out, "the %s of the %s", lists[node_source(operand->node)->kind],
                                operand->route == ROUTE_ROW ? "row" : "column");
         return;
     }

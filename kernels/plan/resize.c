@@ -4,8 +4,6 @@
 #include "graph/range.h"
 #include "plan/lower.h"
 
-#include <string.h>
-
 enum {
     FRACTION_BITS = 7,
     MOST_INTERPOLATIONS = 2,
@@ -23,25 +21,6 @@ static const Node *find_weight(const Node *node)
     return weight->op == OP_READ && node_source(weight)->kind == SOURCE_WEIGHT ? weight : NULL;
 }
 
-static const Node *read_like(Graph *graph, const Node *read, const Source *source)
-{
-    return read_source(graph, graph_intern(graph, source, sizeof *source),
-                       node_access(read)->maps[AXIS_X], node_access(read)->maps[AXIS_Y]);
-}
-
-static const Node *read_rows_of(Graph *graph, const Node *read, const Node *value)
-{
-    Source rows = *node_source(read);
-    rows.value = value;
-    rows.type = node_storage_type(value);
-    return read_like(graph, read, &rows);
-}
-
-static gboolean reads_rows(const Node *node)
-{
-    return node->op == OP_READ && node_source(node)->kind == SOURCE_ROWS;
-}
-
 /* The node in fixed point, or NULL. */
 static const Node *to_fixed(Graph *graph, const Node *node, guint interpolations, guint depth)
 {
@@ -49,7 +28,7 @@ static const Node *to_fixed(Graph *graph, const Node *node, guint interpolations
         return scale_by(graph, node, 1 << FRACTION_BITS);
     if (node->kind != KIND_F32 || node_is_uniform(node) || depth++ == MOST_DEPTH)
         return NULL;
-    if (reads_rows(node)) {
+    if (node_reads_rows(node)) {
         const Node *value = to_fixed(graph, node_source(node)->value, interpolations, depth);
         return value ? read_rows_of(graph, node, value) : NULL;
     }
@@ -69,28 +48,12 @@ static const Node *to_fixed(Graph *graph, const Node *node, guint interpolations
                  (const Node *[]){a, b, read_like(graph, weight, &whole)});
 }
 
-static const Node *narrow_node(Graph *graph, const Node *old, const Node *const *args, void *done)
+const Node *round_resize(Graph *graph, const Node *resized, Range range)
 {
-    if (reads_rows(old)) {
-        const Node *value = node_source(old)->value;
-        const Node *narrowed = narrow_resizes(graph, value, done);
-        return narrowed == value ? old : read_rows_of(graph, old, narrowed);
-    }
-    const Node *fixed =
-        old->op == OP_SATURATE && !node_is_integer(args[0]) ? to_fixed(graph, args[0], 0, 0) : NULL;
+    const Node *fixed = node_is_integer(resized) ? NULL : to_fixed(graph, resized, 0, 0);
     if (!fixed)
-        return memcmp(args, old->args, sizeof old->args) == 0 ? old : apply(graph, old, args);
+        return NULL;
     const Node *rounded = unary_with(graph, OP_SHIFT_RIGHT, FRACTION_BITS,
                                      offset_by(graph, fixed, 1 << (FRACTION_BITS - 1)));
-    return saturate(graph, rounded, old->range.lo, old->range.hi);
-}
-
-const Node *narrow_resizes(Graph *graph, const Node *node, GHashTable *done)
-{
-    const Node *narrowed = g_hash_table_lookup(done, node);
-    if (!narrowed) {
-        narrowed = graph_rewrite(graph, node, narrow_node, done);
-        g_hash_table_insert(done, (gpointer)node, (gpointer)narrowed);
-    }
-    return narrowed;
+    return saturate(graph, rounded, range.lo, range.hi);
 }

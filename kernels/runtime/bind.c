@@ -86,7 +86,7 @@ static void bind_table(JitcvStream *stream, BoundStage *bound, const Operand *op
     if (!table->function)
         return;
     g_autoptr(GPtrArray) order = graph_order(&table->function, 1, node_is_uniform);
-    own->steps = table_steps_new(table);
+    own->steps = table_steps_new(table->function);
     g_ptr_array_add(stream->memory, own->steps);
     own->numbers = g_ptr_array_new();
     FOR_EACH (const Node, node, order)
@@ -124,9 +124,10 @@ static void bind_operand(JitcvStream *stream, BoundStage *bound, const Operand *
         if (map->kind == MAP_SAMPLE)
             own->rows = stream_allocate(stream, (gsize)bound->rows, sizeof(gint64));
     if (own->n_picked) {
-        own->picked_bytes = (own->n_picked * size + PICK_BYTES + 63) / 64 * 64;
+        own->picked_bytes = (own->n_picked * size + 63) / 64 * 64;
         own->offsets = stream_allocate(stream, own->n_picked, sizeof(gsize));
-        own->picker.runs = stream_allocate(stream, own->n_picked, sizeof(PickRun));
+        own->picker.windows =
+            stream_allocate(stream, own->n_picked + PICK_BYTES, sizeof(PickWindow));
     }
     if (operand->plane && operand->plane->kind == PLANE_ROWS) {
         gsize *margin = &plane_memory(stream, operand->plane)->ring_offset;
@@ -246,7 +247,9 @@ static void choose_bands(const JitcvStream *stream)
         for (guint i = 0; i < stage->operands->len; i++)
             bytes += (double)bound->operands[i].picked_bytes;
     }
-    const gint64 band = (gint64)CLAMP(BAND_BYTES / bytes, 1, MOST_BAND);
+    /* Picks do four rows at a time. */
+    const gint64 fitting = (gint64)CLAMP(BAND_BYTES / bytes, 1, MOST_BAND);
+    const gint64 band = fitting < 3 ? fitting : (fitting + 1) / 4 * 4;
     FOR_EACH (const Stage, stage, stream->plan->stages) {
         BoundStage *bound = &stream->stages[stage->id];
         bound->band = stage->axes == REDUCE_COLUMNS ? 1 : band;

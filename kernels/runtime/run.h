@@ -24,7 +24,7 @@ typedef struct {
     gssize table_stride; /* from row to row */
     gint64 *rows;        /* that each row reads, where a resize makes that slow to work out */
     Picker picker;
-    gsize picked_bytes; /* of one row's samples, with the margin before the next row's */
+    gsize picked_bytes; /* from one row's samples to the next's */
     gsize *offsets;     /* from which the picker is prepared */
     gsize n_picked;
     gint64 most_taps;

@@ -33,7 +33,9 @@ static void fill_table(const JitcvStream *stream, const Operand *operand, BoundO
     if (!fresh)
         return;
     if (own->numbers) {
-        table_steps_run(table, own->steps, stream->values, own->known + own->numbers->len);
+        for (gsize i = 0; i < table->size; i++)
+            own->known[own->numbers->len + i] =
+                table_steps_run(own->steps, stream->values, NULL, (gint64)i);
         entries = own->known + own->numbers->len;
     }
     const gsize size = jitcv_type_size(operand->type);
@@ -48,22 +50,23 @@ static void fill_table(const JitcvStream *stream, const Operand *operand, BoundO
     }
 }
 
-static void fill_coordinates(const JitcvStream *stream, const Stage *stage, const Operand *operand,
-                             guint8 *table)
+static void fill_list(const JitcvStream *stream, const Stage *stage, const Operand *operand,
+                      guint8 *table)
 {
     const BoundStage *bound = &stream->stages[stage->id];
     const Access *access = node_access(operand->node);
     const Source *source = access->source;
     const gboolean across = source->axis == AXIS_X;
-    for (gint64 i = 0; i < (across ? bound->width : bound->rows); i++) {
-        const gint64 index =
-            map_index(access->maps[source->axis], across ? i / stage->repeat : i, stream->wholes);
-        Real value = source->resampling
-                         ? resampling_weight(source->resampling, index, stream->wholes)
-                         : (Real)index;
-        if (source->resampling && !type_is_float(source->type))
-            value = MIN(rintl(value * WHOLE_WEIGHT), WHOLE_WEIGHT - 1);
-        sample_write(table + (gsize)i * jitcv_type_size(source->type), source->type, value);
+    const gint64 repeat = across ? stage->repeat : 1;
+    const gsize size = jitcv_type_size(source->type);
+    g_autofree TableStep *steps = source->value ? table_steps_new(source->value) : NULL;
+    for (gint64 i = 0; i < (across ? bound->width / repeat : bound->rows); i++) {
+        const Real value =
+            steps ? table_steps_run(steps, stream->values, stream->wholes,
+                                    map_index(access->maps[source->axis], i, stream->wholes))
+                  : coordinate_read(operand->node, i, stream->wholes);
+        for (gint64 copy = 0; copy < repeat; copy++, table += size)
+            sample_write(table, source->type, value);
     }
 }
 
@@ -169,8 +172,8 @@ static void set_up_operand(JitcvStream *stream, const Stage *stage, guint index,
         fill_picks(stream, stage, operand, own);
     else if (operand->route == ROUTE_DIRECT)
         place_direct(stream, bound, operand, own);
-    else
-        fill_coordinates(stream, stage, operand, own->table);
+    else if (fresh || node_source(operand->node)->kind != SOURCE_FORMULA)
+        fill_list(stream, stage, operand, own->table);
     if (own->n_picked)
         picker_prepare(&own->picker, own->offsets, own->n_picked,
                        (guint)jitcv_type_size(operand->type),
