@@ -42,12 +42,12 @@ static GstPadProbeReturn swallow_seek(GstPad *peer, GstPadProbeInfo *info, gpoin
 }
 
 /* The base class fails a seek that any peer refuses, and resumes only once every pad has flushed.
- * So a still image that cannot seek never sees the event, is flushed here, and stays ended. */
-static gboolean excuse_still(GstElement *element, GstPad *pad, gpointer seek)
+ * So an input that cannot seek never sees the event, and is flushed here. A still stays ended. */
+static gboolean excuse_unseekable(GstElement *element, GstPad *pad, gpointer seek)
 {
     g_autoptr(GstPad) peer = gst_pad_get_peer(pad);
-    if (GST_JITCV_COMBINE_PAD(pad)->index == 0 || peer == NULL ||
-        !gst_aggregator_pad_is_eos(GST_AGGREGATOR_PAD(pad)) || is_seekable(pad, FALSE))
+    const gboolean ended = gst_aggregator_pad_is_eos(GST_AGGREGATOR_PAD(pad));
+    if (GST_JITCV_COMBINE_PAD(pad)->index == 0 || peer == NULL || is_seekable(pad, !ended))
         return TRUE;
 
     const guint32 seqnum = gst_event_get_seqnum(seek);
@@ -56,7 +56,7 @@ static gboolean excuse_still(GstElement *element, GstPad *pad, gpointer seek)
     GstEvent *flush_stop = gst_event_new_flush_stop(TRUE);
     gst_event_set_seqnum(flush_stop, seqnum);
     inject(element, pad, flush_stop);
-    return end_input(element, pad, NULL);
+    return !ended || end_input(element, pad, NULL);
 }
 
 gboolean gst_jitcv_prepare_seek(GstAggregator *aggregator, GstEvent *seek)
@@ -64,6 +64,6 @@ gboolean gst_jitcv_prepare_seek(GstAggregator *aggregator, GstEvent *seek)
     g_autoptr(GstPad) first = gst_element_get_static_pad(GST_ELEMENT(aggregator), "sink_0");
     if (first == NULL || !is_seekable(first, TRUE))
         return FALSE;
-    gst_element_foreach_sink_pad(GST_ELEMENT(aggregator), excuse_still, seek);
+    gst_element_foreach_sink_pad(GST_ELEMENT(aggregator), excuse_unseekable, seek);
     return TRUE;
 }

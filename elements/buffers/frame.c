@@ -1,6 +1,7 @@
 #include "buffers/frame.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 GstJitcvWindow gst_jitcv_buffer_window(GstBuffer *buffer, const GstJitcvPort *port)
 {
@@ -185,7 +186,8 @@ static void move_to_window(GstJitcvFrame *frame, const JitcvLayout *layout)
             continue;
         moved |= 1U << plane;
         const gsize groups = (frame->window.x >> component->x_shift) / component->per_group;
-        const gsize rows = frame->window.y >> component->y_shift;
+        const gsize rows =
+            frame->window.y >> component->y_shift & (frame->woven ? ~(gsize)1 : ~(gsize)0);
         frame->image.data[plane] +=
             (gssize)rows * frame->image.stride[plane] + (gssize)groups * layout->group_bytes[plane];
     }
@@ -205,6 +207,9 @@ static gboolean map_video(GstJitcvFrame *frame, const GstJitcvPort *port, GstMap
         if (!map_contiguous(frame, port, meta, flags, error))
             return FALSE;
     }
+    frame->woven = port->layout.interlaced && frame->window.y % 2 == 0 &&
+                   (port->video.interlace_mode != GST_VIDEO_INTERLACE_MODE_MIXED ||
+                    GST_BUFFER_FLAG_IS_SET(frame->buffer, GST_VIDEO_BUFFER_FLAG_INTERLACED));
     if (frame->window.x > 0 || frame->window.y > 0)
         move_to_window(frame, &port->layout);
     return TRUE;
@@ -218,6 +223,7 @@ gboolean gst_jitcv_frame_map(GstJitcvFrame *frame, GstBuffer *buffer, const GstJ
     frame->n_maps = 0;
     frame->frame_bytes = 0;
     frame->skew = 0;
+    frame->woven = FALSE;
     frame->window = gst_jitcv_buffer_window(buffer, port);
     frame->image = (JitcvImage){.width = frame->window.width, .height = frame->window.height};
     if ((port->format != NULL ? map_video : map_tensor)(frame, port, flags, error))
@@ -231,4 +237,23 @@ JitcvImage gst_jitcv_frame_slot(const GstJitcvFrame *frame, gsize index)
     JitcvImage image = frame->image;
     image.data[0] += index * frame->frame_bytes;
     return image;
+}
+
+void gst_jitcv_frame_complete_fields(const GstJitcvFrame *frame, const GstJitcvPort *port)
+{
+    if (port->format == NULL || !port->layout.interlaced || frame->window.x > 0 ||
+        !gst_jitcv_buffer_has_default_layout(frame->buffer, port))
+        return;
+    const GstVideoInfo *info = &port->video;
+    for (guint plane = 1; plane < info->finfo->n_planes; plane++) {
+        const gsize rows = jitcv_layout_rows(&port->layout, plane, port->height);
+        const gsize stride = (gsize)info->stride[plane];
+        const gsize end = plane + 1 < info->finfo->n_planes ? info->offset[plane + 1] : info->size;
+        if (rows % 2 == 0 || rows == port->height || frame->window.height != port->height ||
+            info->offset[plane] + (rows + 1) * stride >
+                MIN(end, gst_buffer_get_size(frame->buffer)))
+            continue;
+        guint8 *last = frame->image.data[plane] + (rows - 1) * stride;
+        memcpy(last + stride, last, jitcv_layout_row_bytes(&port->layout, plane, port->width));
+    }
 }

@@ -23,6 +23,7 @@ typedef struct {
     /* Pixels to the left of the window that the image includes, because a pointer cannot start
      * inside a group of packed YUV. */
     guint skew;
+    gboolean woven; /* its rows alternate between fields, from the first */
 } GstJitcvFrame;
 
 /* The GstVideoCropMeta's window, or else the size in the caps. */
@@ -44,3 +45,7 @@ void gst_jitcv_frame_unmap(GstJitcvFrame *frame);
 
 /* One of the frames of a batched tensor. */
 JitcvImage gst_jitcv_frame_slot(const GstJitcvFrame *frame, gsize index);
+
+/* At heights such as 486, GStreamer gives the second field a last row of chroma that lies past the
+ * picture. This fills it from the row above, in a frame that has just been written. */
+void gst_jitcv_frame_complete_fields(const GstJitcvFrame *frame, const GstJitcvPort *port);

@@ -16,6 +16,8 @@ static gboolean read_video(GstJitcvPort *port, const GstCaps *caps, GError **err
         return FALSE;
     }
     gst_jitcv_format_layout(port->format, &port->video.colorimetry, &port->layout);
+    port->layout.interlaced = port->video.interlace_mode == GST_VIDEO_INTERLACE_MODE_INTERLEAVED ||
+                              port->video.interlace_mode == GST_VIDEO_INTERLACE_MODE_MIXED;
     port->width = port->video.width;
     port->height = GST_VIDEO_INFO_FIELD_HEIGHT(&port->video);
     port->frames = 1;

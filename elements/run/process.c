@@ -123,7 +123,10 @@ static gboolean run_frame(GstJitcvRunner *self, const Work *work, GstBuffer *inp
 {
     const GstJitcvRoute *route = self->route;
     JitcvImage images[JITCV_MAX_INPUTS];
+    guint progressive = 0;
     for (guint i = 0; i < work->n_inputs; i++) {
+        if (gst_jitcv_route_reads(route, i) && !work->inputs[i].woven)
+            progressive |= 1U << i;
         images[i] = gst_jitcv_route_reads(route, i)
                         ? gst_jitcv_frame_slot(&work->inputs[i], index % route->inputs[i].frames)
                         : (JitcvImage){0};
@@ -134,8 +137,12 @@ static gboolean run_frame(GstJitcvRunner *self, const Work *work, GstBuffer *inp
         slot = gst_jitcv_frame_slot(&work->output, self->batch.frames);
         output = &slot;
     }
+    jitcv_stream_set_progressive(self->stream, progressive);
     if (!jitcv_stream_push(self->stream, images, output, error))
         return FALSE;
+    if (output != NULL && work->inputs[0].woven)
+        gst_jitcv_frame_complete_fields(output == &slot ? &work->output : &work->inputs[0],
+                                        &route->output);
 
     if (work->mode == MODE_COPY && self->batch.frames++ == 0) {
         JitcvGeometry geometry;

@@ -169,6 +169,11 @@ const Map *map_new(Graph *graph, Map model, const Map *next)
     if (model.kind == MAP_OFFSET && next && next->kind == MAP_OFFSET)
         return map_new(graph, (Map){.kind = MAP_OFFSET, .node = add(graph, model.node, next->node)},
                        next->next);
+    if (model.kind == MAP_WEAVE && (model.a == 0 || node_is(model.node, 0)))
+        return next;
+    if (model.kind == MAP_WEAVE && next && next->kind == MAP_WEAVE && next->a == model.a &&
+        next->b != model.b && next->node == model.node)
+        return next->next;
     if (model.kind == MAP_OFFSET ? node_is(model.node, 0) : model.kind < MAP_OFFSET && model.a == 0)
         return next;
     model.next = next;
@@ -178,6 +183,14 @@ const Map *map_new(Graph *graph, Map model, const Map *next)
 Map map_down(guint shift, guint phase, const Node *size)
 {
     return (Map){.kind = MAP_DOWN, .a = (gint)shift, .b = (gint)phase, .node = size};
+}
+
+Map map_weave(Graph *graph, guint shift, gboolean back, const Node *size, const Node *woven)
+{
+    return (Map){.kind = MAP_WEAVE,
+                 .a = (gint)shift,
+                 .b = back,
+                 .node = woven ? multiply(graph, size, woven) : constant(graph, 0)};
 }
 
 typedef struct {

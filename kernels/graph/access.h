@@ -43,6 +43,9 @@ typedef enum {
     MAP_OFFSET,  /* i + node */
     MAP_SAMPLE,  /* tap a of `resampling` */
     MAP_FIRST,   /* 0 */
+    /* In each whole run of 2 << a rows among the first `node`, from an order that has one field
+     * after the other to the woven one, or back if `b` is set. */
+    MAP_WEAVE,
 } MapKind;
 
 /* A function from a reader's coordinate to its source's. NULL is the identity. */
@@ -155,6 +158,10 @@ gboolean node_is_dear(const Node *node);
 
 const Map *map_new(Graph *graph, Map model, const Map *next);
 Map map_down(guint shift, guint phase, const Node *size);
+
+/* Rows that share chroma are neighbours only within their field. `woven` is 0 or 1, or NULL for 0.
+ */
+Map map_weave(Graph *graph, guint shift, gboolean back, const Node *size, const Node *woven);
 
 /* The node, which is on `grid`, as read through a map along one axis. */
 const Node *remap(Graph *graph, const Node *node, Grid grid, Axis axis, Map map);

@@ -52,6 +52,16 @@ gint64 border_index(MapKind border, gint64 index, gint64 size)
     return phase < size ? phase : period - phase;
 }
 
+static gint64 weave_index(const Map *map, gint64 index, gint64 size)
+{
+    const gint64 half = (gint64)1 << map->a;
+    const gint64 place = index & (2 * half - 1);
+    if (index - place + 2 * half > size)
+        return index;
+    return index - place +
+           (map->b ? place % 2 * half + place / 2 : 2 * (place & (half - 1)) + (place >> map->a));
+}
+
 static gint64 map_once(const Map *map, gint64 index, const gint64 *values)
 {
     switch ((MapKind)map->kind) {
@@ -66,6 +76,8 @@ static gint64 map_once(const Map *map, gint64 index, const gint64 *values)
         return index + value_of(values, map->node);
     case MAP_SAMPLE:
         return sample_index(map, index, values);
+    case MAP_WEAVE:
+        return weave_index(map, index, value_of(values, map->node));
     case MAP_FIRST:
         break;
     }

@@ -69,6 +69,7 @@ typedef enum {
     VARIABLE_FIRST_FRAME,  /* 1 while state is empty */
     VARIABLE_FIRST_BATCH,  /* the same for steps after a reduction over frames */
     VARIABLE_BATCH_FRAMES, /* so far in this batch, with the current one */
+    VARIABLE_PROGRESSIVE,  /* a bit for each interlaced input whose frame is not */
     VARIABLE_SIZES,        /* the width and height of each input in turn */
     VARIABLE_PARAMETERS = VARIABLE_SIZES + 16,
 } Variable;

@@ -29,6 +29,7 @@ typedef struct {
     JitcvResult result;
     guint inputs_read;
     Grid grid;
+    const Node *woven; /* as for map_weave() */
     const Node *placement[PLACEMENT_COUNT];
     GArray *requirements;
     GPtrArray *measures; /* of uniform nodes */

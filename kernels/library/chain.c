@@ -37,8 +37,8 @@ static gboolean is_precise(const JitcvChain *chain, const JitcvSignature *signat
 static void restore_order(Builder *builder)
 {
     Picture *picture = &builder->picture;
-    if (!builder->outline->signature.inputs[0].bgr || builder->ordered ||
-        picture->model != JITCV_MODEL_RGB || picture->channels[0].letter != 'r')
+    if (builder->origin != JITCV_MODEL_PLAIN || !builder->outline->signature.inputs[0].bgr ||
+        builder->ordered || picture->model != JITCV_MODEL_RGB || picture->channels[0].letter != 'r')
         return;
     *picture = picture_resized(picture, picture->n_channels);
     const Channel red = picture->channels[0];
@@ -65,7 +65,7 @@ static Builder build(const JitcvChain *chain, const JitcvSignature *signature,
 {
     Graph *graph = graph_new(precise);
     Outline *outline = g_new(Outline, 1);
-    *outline = (Outline){graph, *signature, .inputs_read = 1,
+    *outline = (Outline){graph, *signature, .inputs_read = chain->inputs_read,
                          .requirements = g_array_new(FALSE, FALSE, sizeof(Requirement)),
                          .measures = g_ptr_array_new()};
     for (guint i = 0; i < PLACEMENT_COUNT; i++)
@@ -165,10 +165,10 @@ JitcvChain *jitcv_chain_parse(const char *text, gssize length, GError **error)
     g_autoptr(JitcvChain) chain = g_atomic_rc_box_new0(JitcvChain);
     chain->tree = syntax_parse(text, length < 0 ? strlen(text) : (gsize)length, error);
     chain->steps = chain->tree ? steps_bind(chain->tree, error) : NULL;
-    if (!chain->steps || !check_meaning(chain, error))
+    if (!chain->steps)
         return NULL;
     chain->inputs_read = inputs_named(chain->tree);
-    return g_steal_pointer(&chain);
+    return check_meaning(chain, error) ? g_steal_pointer(&chain) : NULL;
 }
 
 JitcvChain *jitcv_chain_ref(JitcvChain *chain)

@@ -37,6 +37,19 @@ static void place(Builder *builder, Axis axis, const Node *scale, const Node *of
     builder->reduced_axes = 0;
 }
 
+static const Node *is_multiple(Graph *graph, const Node *node, guint power_of_two)
+{
+    return binary(graph, OP_EQUAL,
+                  binary(graph, OP_BIT_AND, node, constant(graph, power_of_two - 1)),
+                  constant(graph, 0));
+}
+
+static void keep_fields_if(Picture *picture, const Node *condition)
+{
+    if (picture->woven)
+        picture->woven = binary(picture->graph, OP_MIN, picture->woven, condition);
+}
+
 void build_crop(Builder *builder, const Step *step)
 {
     Graph *graph = builder->graph;
@@ -68,12 +81,18 @@ void build_crop(Builder *builder, const Step *step)
                     (const Node *[]){window.size[AXIS_X], window.size[AXIS_Y], shown[AXIS_X],
                                      shown[AXIS_Y], picture->grid.size[AXIS_X],
                                      picture->grid.size[AXIS_Y], NULL});
+    keep_fields_if(picture, is_multiple(graph, corner[AXIS_Y], 2));
     for (guint c = 0; c < picture->n_channels; c++) {
         Channel *channel = &picture->channels[c];
         const Grid grid = channel_grid(picture, channel);
         for (Axis axis = AXIS_X; axis <= AXIS_Y; axis++) {
             const Node *start =
                 unary_with(graph, OP_SHIFT_RIGHT, (gint)channel->shift[axis], corner[axis]);
+            /* Chroma must start in the first field, as luma does. */
+            if (axis == AXIS_Y && picture->woven && channel->shift[axis]) {
+                const Node *late = binary(graph, OP_BIT_AND, start, picture->woven);
+                start = saturate(graph, subtract(graph, start, late), 0, start->range.hi);
+            }
             channel->value =
                 remap(graph, channel->value, grid, axis, (Map){MAP_OFFSET, .node = start});
         }
@@ -112,6 +131,9 @@ static void resize_into(Builder *builder, Method method, Grid outer, Grid inner,
         }
         channel->sample = channel->sample && method == METHOD_NEAREST;
     }
+    keep_fields_if(picture,
+                   binary(graph, OP_EQUAL, inner.size[AXIS_Y], picture->grid.size[AXIS_Y]));
+    keep_fields_if(picture, is_multiple(graph, corner[AXIS_Y], 4));
     for (Axis axis = AXIS_X; axis <= AXIS_Y; axis++)
         place(builder, axis, ratio(graph, inner.size[axis], picture->grid.size[axis]),
               corner[axis]);

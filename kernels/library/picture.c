@@ -48,6 +48,14 @@ Picture picture_read(Graph *graph, const JitcvLayout *layout, guint input, Grid 
                                         .limited = yuv && c < 3 && !layout->full_range,
                                         .sample = TRUE};
     }
+    if (!plain && layout->interlaced) {
+        const Node *progressive =
+            variable(graph, VARIABLE_PROGRESSIVE, (Range){0, (1 << JITCV_MAX_INPUTS) - 1, FALSE},
+                     KIND_INTEGER);
+        picture.woven = binary(graph, OP_EQUAL,
+                               binary(graph, OP_BIT_AND, progressive, constant(graph, 1U << input)),
+                               constant(graph, 0));
+    }
     if (yuv) {
         picture.model = JITCV_MODEL_YUV;
         picture.colorimetry = (Colorimetry){layout->full_range != 0, layout->kr, layout->kb};
@@ -156,13 +164,17 @@ const Node *picture_regrid(const Picture *picture, const Node *node, const guint
     for (Axis axis = AXIS_X; axis <= AXIS_Y && !node_is_uniform(node); axis++) {
         const Grid grid = shrunk_grid(picture, at);
         const gint finer = (gint)from[axis] - (gint)to[axis];
+        at[axis] = to[axis];
+        const Grid fine = finer >= 0 ? shrunk_grid(picture, at) : grid;
+        const Map weave = map_weave(graph, (guint)ABS(finer), finer >= 0, fine.size[axis],
+                                    axis == AXIS_Y ? picture->woven : NULL);
         if (finer >= 0)
             node = remap(graph, node, grid, axis, (Map){.kind = MAP_UP, .a = finer});
-        else if (mean)
-            node = mean_down(graph, node, grid, axis, (guint)-finer, &count);
-        else
-            node = remap(graph, node, grid, axis, map_down((guint)-finer, 0, grid.size[axis]));
-        at[axis] = to[axis];
+        node = remap(graph, node, fine, axis, weave);
+        if (finer < 0)
+            node =
+                mean ? mean_down(graph, node, grid, axis, (guint)-finer, &count)
+                     : remap(graph, node, grid, axis, map_down((guint)-finer, 0, grid.size[axis]));
     }
     return ratio(graph, node, count);
 }

@@ -32,6 +32,7 @@ typedef struct {
     JitcvType type;
     guint depth;             /* 0 when black to white is 0 to 1 */
     Colorimetry colorimetry; /* for conversions to and from YUV */
+    const Node *woven;       /* 1 while rows alternate between fields; NULL if they never do */
     gboolean as_yuv;         /* steps work on YUV samples, so do not convert them */
 } Picture;
 

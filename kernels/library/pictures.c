@@ -22,7 +22,6 @@ static const Picture *input_picture(const Scope *scope, const Syntax *syntax)
     Graph *graph = builder->graph;
     const guint input = (guint)(syntax->name[2] - '0');
     const JitcvSignature *signature = &builder->outline->signature;
-    builder->outline->inputs_read |= 1U << input;
     if (input >= signature->n_inputs || builder->closing) {
         if (builder->closing)
             builder_fail(builder, JITCV_ERROR_TYPE, syntax,

@@ -55,6 +55,7 @@ static void describe_result(Builder *builder, const Picture *matrix)
     result->reduces_frames = builder->closing;
     result->resizes = !grids_equal(picture->grid, builder_input_grid(builder, 0));
     outline->grid = picture->grid;
+    outline->woven = picture->woven;
 }
 
 static void store_matrix(Builder *builder, Picture matrix, const JitcvLayout *output)

@@ -26,6 +26,10 @@ static Grid shrunk(Graph *graph, Grid grid, guint x_shift, guint y_shift)
 void stage_add_phases(Plan *plan, Stage *stage, Sink sink, Grid grid, const guint shift[2])
 {
     Graph *graph = plan->outline->graph;
+    const Map weave =
+        map_weave(graph, shift[AXIS_Y], FALSE, grid.size[AXIS_Y], plan->outline->woven);
+    sink.value = remap(graph, sink.value, grid, AXIS_Y, weave);
+    sink.maps[AXIS_Y] = map_new(graph, weave, sink.maps[AXIS_Y]);
     for (guint phase = 0; phase < 1U << (shift[AXIS_X] + shift[AXIS_Y]); phase++) {
         const guint phases[] = {phase & ((1U << shift[AXIS_X]) - 1), phase >> shift[AXIS_X]};
         Sink part = sink;

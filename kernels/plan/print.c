@@ -22,8 +22,8 @@ static void print_plane(GString *out, const Plane *plane)
 
 static void print_access(GString *out, const Stage *stage, guint index, gint offset)
 {
-    static const char *const maps[] = {"reflect", "repeat",   "up",   "down",
-                                       "offset",  "resample", "first"};
+    static const char *const maps[] = {"reflect", "repeat",   "up",    "down",
+                                       "offset",  "resample", "first", "weave"};
     const Operand *operand = stage_operand(stage, index);
     if (operand->route == ROUTE_TABLE) {
         g_string_append_printf(out, "in a table of %" G_GSIZE_FORMAT "%s", operand->table->size,

@@ -41,7 +41,8 @@ static GString *describe_layouts(const JitcvChain *chain, const JitcvSignature *
         const JitcvLayout *layout = i < signature->n_inputs ? &signature->inputs[i] : output;
         if (layout != output && !(jitcv_chain_inputs_read(chain) >> i & 1))
             continue;
-        const double colorimetry[] = {layout->full_range != 0, layout->kr, layout->kb};
+        const double colorimetry[] = {layout->full_range != 0, layout->kr, layout->kb,
+                                      layout->interlaced != 0};
         g_string_append_c(key, (char)(layout == output ? 'o' : '0' + i));
         layout_describe(layout, key);
         if (with_colorimetry)

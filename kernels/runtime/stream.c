@@ -83,6 +83,12 @@ void jitcv_stream_set_time(JitcvStream *stream, double seconds)
     stream->variables[VARIABLE_TIME] = seconds;
 }
 
+void jitcv_stream_set_progressive(JitcvStream *stream, guint inputs)
+{
+    g_return_if_fail(stream != NULL);
+    stream->variables[VARIABLE_PROGRESSIVE] = inputs % (1U << JITCV_MAX_INPUTS);
+}
+
 void jitcv_stream_set_frame_number(JitcvStream *stream, guint64 number)
 {
     g_return_if_fail(stream != NULL);

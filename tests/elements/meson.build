@@ -19,6 +19,7 @@ element_tests = {
   'confined': {},
   'control': {},
   'core': {},
+  'fields': {},
   'formats': {},
   'geometry': {},
   'manners': {},

@@ -49,6 +49,20 @@ static void test_seek_with_a_still(void)
     }
 }
 
+static void test_seek_with_a_running_input(void)
+{
+    g_autoptr(Pipeline) pipeline = pipeline_new(
+        "jitcvcombine name=c " SUM " ! appsink name=out sync=false max-buffers=1 " CLOCK_SOURCE
+        " ! c.sink_0 appsrc name=sink_1 format=time ! c.sink_1",
+        MIXER_GRAY);
+    gst_element_set_state(pipeline, GST_STATE_PLAYING);
+    for (int turn = 0; turn < 3; turn++) {
+        mixer_feed_gray(pipeline, 1, 7 + turn, FRAME_TIME(turn));
+        mixer_expect(pipeline, 7 + turn + 30 * turn, FRAME_TIME(30 * turn));
+        mixer_seek(pipeline, FRAME_TIME(30 * turn + 30));
+    }
+}
+
 static void test_refused_seek(void)
 {
     g_autoptr(Pipeline) mixer = mixer_new(SUM, 2, FALSE);
@@ -199,6 +213,7 @@ int main(int argc, char **argv)
     start_tests(&argc, &argv);
     g_test_add_func("/combine/seeks", test_seeks);
     g_test_add_func("/combine/seek-with-a-still", test_seek_with_a_still);
+    g_test_add_func("/combine/seek-with-a-running-input", test_seek_with_a_running_input);
     g_test_add_func("/combine/refused-seek", test_refused_seek);
     g_test_add_func("/combine/end-with-a-silent-input", test_end_with_a_silent_input);
     g_test_add_func("/combine/restart", test_restart);

@@ -98,37 +98,6 @@ static void test_gap_buffers(void)
     gst_event_unref(pull_event(rig, GST_EVENT_GAP));
 }
 
-static void test_interleaved_fields(void)
-{
-    const char *caps = video("GRAY8,interlace-mode=interleaved,field-order=top-field-first", 20, 8);
-    g_autoptr(Rig) rig = rig_stitch("add(1)", caps, NULL);
-    rig_assert_flat(rig, rig_process(rig, flat_buffer(caps, PIXEL(1))), PIXEL(2), 0);
-    rig_assert_caps(rig, caps);
-    g_object_set(rig->element, "kernels", "resize(20,3)", NULL);
-    rig_assert_flat(rig, rig_process(rig, flat_buffer(caps, PIXEL(1))), PIXEL(1), 0);
-    rig_assert_caps(rig, "video/x-raw,interlace-mode=progressive");
-}
-
-static void test_alternate_fields(void)
-{
-    const char *caps = "video/x-raw(format:Interlaced),format=GRAY8,width=4,height=4,"
-                       "framerate=30/1,interlace-mode=alternate";
-    const char *const chains[] = {"add(1)", "add(1),resize(8,height)"};
-    for (guint i = 0; i < G_N_ELEMENTS(chains); i++) {
-        g_autoptr(Rig) rig = rig_stitch(chains[i], caps, NULL);
-        GstBuffer *input = BUFFER_OF(guint8, 1, 1, 1, 1, 1, 1, 1, 1);
-        GST_BUFFER_FLAG_SET(input, GST_VIDEO_BUFFER_FLAG_BOTTOM_FIELD);
-        GstBuffer *output = rig_process(rig, input);
-        g_assert_true(GST_VIDEO_BUFFER_IS_BOTTOM_FIELD(output));
-        g_assert_cmpuint(gst_buffer_get_size(output), ==, 8 << i);
-        rig_assert_flat(rig, output, PIXEL(2), 0);
-        rig_assert_caps(rig, "video/x-raw(format:Interlaced),height=4,interlace-mode=alternate");
-    }
-    g_autoptr(Rig) rig = rig_stitch("sum", caps, NULL);
-    ASSERT_VALUES(rig_process(rig, BUFFER_OF(guint8, 1, 2, 3, 4, 5, 6, 7, 8)), guint64, 36);
-    rig_assert_caps(rig, "other/tensors,framerate=60/1");
-}
-
 static void test_read_only_memory(void)
 {
     static const guint8 pixels[] = {1, 2, 3, 4};
@@ -247,8 +216,6 @@ int main(int argc, char **argv)
     g_test_add_func("/manners/events", test_events);
     g_test_add_func("/manners/qos", test_qos);
     g_test_add_func("/manners/gap-buffers", test_gap_buffers);
-    g_test_add_func("/manners/interleaved-fields", test_interleaved_fields);
-    g_test_add_func("/manners/alternate-fields", test_alternate_fields);
     g_test_add_func("/manners/read-only-memory", test_read_only_memory);
     g_test_add_func("/manners/several-memories", test_several_memories);
     g_test_add_func("/manners/upside-down-rows", test_upside_down_rows);

@@ -20,8 +20,10 @@ static JitcvLayout random_layout(GRand *random, GString *story)
     if (g_rand_int_range(random, 0, 3)) {
         const NamedLayout *named =
             &video_layouts[g_rand_int_range(random, 0, (gint32)n_video_layouts)];
-        g_string_append_printf(story, " %s", named->name);
-        return named->layout;
+        JitcvLayout layout = named->layout;
+        layout.interlaced = g_rand_int_range(random, 0, 4) == 0;
+        g_string_append_printf(story, " %s%s", layout.interlaced ? "interlaced " : "", named->name);
+        return layout;
     }
     const JitcvLayout layout = {.type = sample_types[g_rand_int_range(random, 0, 12)],
                                 .channels =
@@ -71,7 +73,7 @@ static guint run_case(guint number, Coverage *coverage)
     for (guint i = 0; i < number_from("JITCV_SIZES", SIZES_PER_CHAIN); i++) {
         trial.width = (gsize)g_rand_int_range(random, 1,
                                               i % 2 ? 8 : (gint32)number_from("JITCV_WIDEST", 200));
-        trial.height = (gsize)g_rand_int_range(random, 1, i % 2 ? 12 : 4);
+        trial.height = (gsize)g_rand_int_range(random, 1, i % 2 ? 80 : 4);
         const JitcvImage sizes[] = {{trial.width, trial.height}, {trial.width, trial.height}};
         JitcvGeometry geometry;
         if (!jitcv_chain_geometry(chain, &trial.signature, sizes, &geometry, NULL))

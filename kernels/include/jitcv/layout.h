@@ -47,7 +47,11 @@ typedef struct {
 
     /* Plain alone. Samples are dense within a row, in the machine's byte order. */
     gboolean planar; /* each channel is a plane (nchw), rather than varying fastest (nhwc) */
-    gboolean bgr;    /* three or four channels answer to b g r a, as in OpenCV */
+
+    union {
+        gboolean bgr;        /* plain: three or four channels answer to b g r a, as in OpenCV */
+        gboolean interlaced; /* input video: rows alternate between two fields, in chroma too */
+    };
 } JitcvLayout;
 
 /* One frame. The library never owns, frees or keeps this memory, and needs no alignment of it.

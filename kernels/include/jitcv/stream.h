@@ -45,6 +45,10 @@ JITCV_API void jitcv_stream_set_threads(JitcvStream *stream, guint n_threads);
 JITCV_API void jitcv_stream_set_parameter(JitcvStream *stream, guint index, double value);
 JITCV_API void jitcv_stream_set_time(JitcvStream *stream, double seconds);
 
+/* Bit i says that frames of input i are progressive from now on, though its layout is interlaced.
+ */
+JITCV_API void jitcv_stream_set_progressive(JitcvStream *stream, guint inputs);
+
 /* The chain's `n` on the next frame. It starts at 0 and each frame adds 1. */
 JITCV_API void jitcv_stream_set_frame_number(JitcvStream *stream, guint64 number);
 

@@ -93,6 +93,13 @@ static int line_width(const Picture *picture)
                : picture->width;
 }
 
+static GstVideoPackFlags field_flags(const GstVideoInfo *info)
+{
+    return info->interlace_mode == GST_VIDEO_INTERLACE_MODE_INTERLEAVED
+               ? GST_VIDEO_PACK_FLAG_INTERLACED
+               : GST_VIDEO_PACK_FLAG_NONE;
+}
+
 Picture *picture_unpack(const GstVideoInfo *info, GstBuffer *buffer)
 {
     Picture *picture = picture_new(info);
@@ -102,8 +109,8 @@ Picture *picture_unpack(const GstVideoInfo *info, GstBuffer *buffer)
     GstVideoFrame frame;
     g_assert_true(gst_video_frame_map(&frame, info, buffer, GST_MAP_READ));
     for (int y = 0; y < picture->height; y++) {
-        format->unpack_func(format, GST_VIDEO_PACK_FLAG_TRUNCATE_RANGE, line, frame.data,
-                            frame.info.stride, 0, y, line_width(picture));
+        format->unpack_func(format, GST_VIDEO_PACK_FLAG_TRUNCATE_RANGE | field_flags(info), line,
+                            frame.data, frame.info.stride, 0, y, line_width(picture));
         for (int x = 0; x < picture->width; x++) {
             for (guint c = 0; c < format->n_components; c++)
                 picture_at(picture, x, y)->c[c] = depth > 8 ? line[line_index(x, c)] >> (16 - depth)
@@ -134,8 +141,8 @@ GstBuffer *picture_pack(const Picture *picture)
                     ((guint8 *)line)[line_index(x, c)] = value;
             }
         }
-        format->pack_func(format, GST_VIDEO_PACK_FLAG_NONE, line, 0, frame.data, frame.info.stride,
-                          GST_VIDEO_CHROMA_SITE_UNKNOWN, y, line_width(picture));
+        format->pack_func(format, field_flags(&picture->info), line, 0, frame.data,
+                          frame.info.stride, GST_VIDEO_CHROMA_SITE_UNKNOWN, y, line_width(picture));
     }
     gst_video_frame_unmap(&frame);
     return buffer;
