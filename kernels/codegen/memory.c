@@ -84,7 +84,7 @@ static Value read_samples(const Emitter *e, const Operand *operand, Value row, g
     Value groups = group_address(e, row, operand->stride);
     Value words = NULL;
     if (e->unordered)
-        bits = MIN(bits, 16);
+        bits = 16;
     if (k > MOST_SHUFFLED)
         words =
             gather(e, address(e, groups, index_constant(e, offset)), size, NULL, operand->stride);

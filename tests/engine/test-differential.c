@@ -113,11 +113,18 @@ static void test_level(gconstpointer data)
     g_assert_cmpuint(coverage.tight, >=, coverage.samples * 3 / 4);
 }
 
-/* Each kind of loop ends its rows in its own way: flat, in phases, picked, padded and reducing. */
+/* Each kind of loop ends its rows in its own way: flat, in phases, picked, padded, reducing, with
+ * lanes out of order, with whole pixels in lanes, and with phases that join early. */
 static void test_widths(void)
 {
-    static const char *const chains[] = {"scale(2)", "yuv,add(9)", "gaussian(3)",
-                                         "resize(width*0.7,3)", "sum(channels=false)"};
+    static const char *const chains[] = {"scale(2)",
+                                         "yuv,add(9)",
+                                         "gaussian(3)",
+                                         "resize(width*0.7,3)",
+                                         "sum(channels=false)",
+                                         "gamma(2),expr(max(v,v.b))",
+                                         "expr(v*v.g/200)",
+                                         "rgb,normalize(9,2),tensor(nchw)"};
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
     Coverage coverage = {0};
     g_unsetenv("JITCV_BACKEND");
@@ -128,7 +135,7 @@ static void test_widths(void)
         Trial trial = {chain, {1, {named->layout}}, named->layout, .n_frames = 1};
         JitcvResult result;
         g_assert_true(jitcv_chain_infer(chain, &trial.signature, &result, NULL));
-        trial.output = result.reduced ? result.plain : named->layout;
+        trial.output = result.reduced || result.tensor ? result.plain : named->layout;
         for (trial.width = 1; trial.width <= 130; trial.width++) {
             trial.height = 1 + trial.width % 3;
             g_autofree char *fault = trial_run(&trial, random, &coverage);
