@@ -187,6 +187,9 @@ Value isa_before_widening(const Emitter *e, Value vector, guint bits);
 /* The same value, but one that LLVM cannot merge with the shuffles on either side of it. */
 Value isa_opaque(const Emitter *e, Value vector);
 
+/* LLVM spends a sixth of a compile on induction variables that it can see, and gains nothing. */
+Value isa_opaque_index(const Emitter *e, Value index);
+
 static inline const Node *argument(const Instruction *instruction, guint index)
 {
     return instruction->node->args[index];

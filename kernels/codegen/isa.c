@@ -233,9 +233,8 @@ Value isa_lookup_bytes(const Emitter *e, Value table, guint size, Value indices)
 }
 
 static Value hide_register(const Emitter *e, Value a, Value b G_GNUC_UNUSED,
-                           const void *data G_GNUC_UNUSED)
+                           const void *constraints)
 {
-    static const char constraints[] = "=v,0";
     LLVMTypeRef type = LLVMTypeOf(a);
     LLVMTypeRef signature = LLVMFunctionType(type, &type, 1, FALSE);
     Value nothing = LLVMGetInlineAsm(signature, "", 0, constraints, strlen(constraints), FALSE,
@@ -247,5 +246,10 @@ Value isa_opaque(const Emitter *e, Value vector)
 {
     if (e->target->isa < ISA_SSE2 || LLVMIsConstant(vector))
         return vector;
-    return by_register(e, register_bits(e, vector), vector, NULL, hide_register, NULL);
+    return by_register(e, register_bits(e, vector), vector, NULL, hide_register, "=v,0");
+}
+
+Value isa_opaque_index(const Emitter *e, Value index)
+{
+    return e->target->isa == ISA_GENERIC ? index : hide_register(e, index, NULL, "=r,0");
 }

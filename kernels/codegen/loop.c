@@ -133,13 +133,17 @@ static void emit_row(Emitter *e, const RowLoop *loop)
     LLVMBasicBlockRef advance = add_block(e, "advance");
     LLVMBasicBlockRef rest = add_block(e, "rest");
     LLVMBasicBlockRef overlap = add_block(e, "overlap");
-    LLVMBasicBlockRef part = add_block(e, "part");
-    branch_rarely(e, compare_whole(e, LLVMIntNE, loop->done, index_constant(e, 0)), part, whole);
+    LLVMBasicBlockRef part = e->stage->unrepeatable ? add_block(e, "part") : NULL;
+    if (part)
+        branch_rarely(e, compare_whole(e, LLVMIntNE, loop->done, index_constant(e, 0)), part,
+                      whole);
+    else
+        LLVMBuildBr(e->builder, whole);
     LLVMPositionBuilderAtEnd(e->builder, whole);
     emit_whole_stores(e, loop, stores, advance);
 
     LLVMPositionBuilderAtEnd(e->builder, advance);
-    Value next = build_with(e, LLVMAdd, e->x, loop->copies * e->lanes);
+    Value next = isa_opaque_index(e, build_with(e, LLVMAdd, e->x, loop->copies * e->lanes));
     branch_rarely(e, compare_whole(e, LLVMIntSGT, next, loop->last), rest, loop->body);
     LLVMPositionBuilderAtEnd(e->builder, rest);
     for (guint i = 0; i < n_totals; i++)
@@ -154,7 +158,9 @@ static void emit_row(Emitter *e, const RowLoop *loop)
     extend_phi(loop->done, build(e, LLVMSub, next, loop->last), overlap);
     LLVMBuildBr(e->builder, loop->body);
 
-    LLVMPositionBuilderAtEnd(e->builder, part);
+    LLVMPositionBuilderAtEnd(e->builder, part ? part : loop->finish);
+    if (!part)
+        return;
     emit_stores(e, stores, STORE_PART, loop->done);
     for (guint i = 0; i < n_totals; i++) {
         Accumulator *total = &totals[i];
@@ -220,7 +226,7 @@ void emit_loop(LLVMModuleRef module, const char *name, const Target *target, con
     emit_row(e, &loop);
 
     LLVMBasicBlockRef exit = add_block(e, "exit");
-    Value below = build_with(e, LLVMAdd, y, 1);
+    Value below = isa_opaque_index(e, build_with(e, LLVMAdd, y, 1));
     extend_phi(y, below, loop.finish);
     LLVMBuildCondBr(e->builder,
                     compare_whole(e, LLVMIntSLT, below, call_field(e, offsetof(Call, rows))),

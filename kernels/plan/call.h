@@ -28,7 +28,8 @@ enum {
 };
 
 /* The loop covers groups `begin` to `end` of `rows` rows. It has no scalar tail: its last vector
- * ends at `end`, so it may read, and write back unchanged, a vector's groups before `end`. */
+ * ends at `end`, so it may read a vector's groups before `end`. It writes those before `begin` back
+ * unchanged if its stage is unrepeatable, and otherwise computes them. */
 typedef struct {
     guint8 **pointers; /* MOST_BAND for each operand, of which the first `rows` are in use */
     const Slot *slots;

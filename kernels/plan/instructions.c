@@ -266,8 +266,9 @@ static void append_real(GString *key, Real value)
 
 void stage_append_key(const Stage *stage, GString *key)
 {
-    APPEND_NUMBERS(key, stage->kind, stage->is_output, stage->periodic ? stage->repeat : 0,
-                   stage->instructions->len, stage->operands->len, stage->sinks->len);
+    APPEND_NUMBERS(key, stage->kind, stage->is_output, stage->unrepeatable,
+                   stage->periodic ? stage->repeat : 0, stage->instructions->len,
+                   stage->operands->len, stage->sinks->len);
     for (guint i = 0; i < stage->instructions->len; i++) {
         const Instruction *instruction = stage_instruction(stage, i);
         const Node *node = instruction->node;

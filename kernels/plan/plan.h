@@ -119,12 +119,13 @@ struct Stage {
     GArray *sinks;
     GArray *operands;
     GArray *instructions;
-    GPtrArray *slots; /* the uniforms that it reads, other than constants */
-    gboolean pulls;   /* it reads rolling rows */
-    guint ring_rows;  /* enough for its readers, unless they resize */
-    guint halo;       /* rows that a root's stages compute beyond each end of a strip */
-    guint cost;       /* of one iteration, in simple operations */
-    guint taps_cost;  /* the part of that which loops over taps */
+    GPtrArray *slots;      /* the uniforms that it reads, other than constants */
+    gboolean unrepeatable; /* it may read what it writes, so no group can be done twice */
+    gboolean pulls;        /* it reads rolling rows */
+    guint ring_rows;       /* enough for its readers, unless they resize */
+    guint halo;            /* rows that a root's stages compute beyond each end of a strip */
+    guint cost;            /* of one iteration, in simple operations */
+    guint taps_cost;       /* the part of that which loops over taps */
 };
 
 typedef struct {

@@ -125,6 +125,8 @@ static void find_shortcuts(Plan *plan)
     FOR_EACH (const Stage, stage, plan->stages)
         if (stage->is_output && plan->in_place)
             plan->in_place = reads_only_its_own(stage, unchanged);
+    FOR_EACH (Stage, stage, plan->stages)
+        stage->unrepeatable = stage->axes || (stage->is_output && plan->in_place);
 }
 
 void plan_schedule(Plan *plan, const GPtrArray *nodes)

@@ -114,7 +114,8 @@ void run_span(Seat *seat, const Stage *stage, gint64 width, gint64 rows)
         if (direct && streams)
             stream_row(seat, stage, direct);
         if (direct < width)
-            run_padded(seat, stage, direct);
+            run_padded(seat, stage,
+                       stage->unrepeatable ? direct : MIN(direct, MAX(width - bound->lanes, 0)));
     }
     call->pointers -= rows;
 }
