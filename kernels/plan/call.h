@@ -37,7 +37,7 @@ typedef struct {
     gint64 begin;
     gint64 end;
     gint64 rows;
-    gint64 streaming; /* stores should bypass the cache; each one is aligned to a vector */
+    gint64 streaming; /* stores should bypass the cache; the groups are whole, aligned vectors */
     /* Sets a[i] to the C library's Op of a[i] and b[i]. A loop links to no symbol. */
     void (*library)(gint op, double *a, const double *b, gint n);
 } Call;

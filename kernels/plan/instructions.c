@@ -238,17 +238,18 @@ gboolean stage_can_stream(const Stage *stage, guint lanes)
 {
     /* A dear loop hides the cost of fetching the lines that it overwrites. */
     enum {
-        MOST_COST = 64
+        MOST_COST = 64,
+        MOST_COST_PER_BYTE = 8
     };
-    guint writes = 0;
-    gboolean whole_lines = TRUE;
+    guint bytes = 0;
     for (guint i = 0; i < stage->operands->len; i++) {
         const Operand *operand = stage_operand(stage, i);
-        writes += operand->writes != 0;
-        whole_lines = whole_lines && (!operand->writes ||
-                                      operand->stride * lanes % (STREAMING_ALIGNMENT / 2) == 0);
+        if (operand->writes && operand->stride * lanes % (STREAMING_ALIGNMENT / 2) != 0)
+            return FALSE;
+        bytes += operand->writes ? operand->stride : 0;
     }
-    return stage->is_output && writes == 1 && whole_lines && stage->cost <= MOST_COST && lanes > 0;
+    return stage->is_output && lanes > 0 &&
+           stage->cost <= MAX(MOST_COST, MOST_COST_PER_BYTE * bytes);
 }
 
 static void append_real(GString *key, Real value)

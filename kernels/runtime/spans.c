@@ -74,29 +74,36 @@ static void run_padded(Seat *seat, const Stage *stage, gint64 begin)
     }
 }
 
-/* Stores that bypass the cache must be aligned, so the groups before a line starts go the usual
- * way. */
+static gboolean starts_lines(const Call *call, const Stage *stage, gint64 group)
+{
+    gsize bits = 0;
+    for (guint i = stage->operands->len; i-- > 0 && stage_operand(stage, i)->writes;)
+        bits |= (gsize)(*call_pointer(call, i, 0) + group * stage_operand(stage, i)->stride);
+    return bits % STREAMING_ALIGNMENT == 0;
+}
+
+/* Stores that bypass the cache must be aligned, so the groups before the first whole vector of
+ * lines, and after the last, go the usual way. */
 static void stream_row(Seat *seat, const Stage *stage, gint64 width)
 {
-    const BoundStage *bound = &seat->stream->stages[stage->id];
+    const gint64 lanes = seat->stream->stages[stage->id].lanes;
     Call *call = &seat->stages[stage->id].call;
-    const guint written = stage->operands->len - 1;
     const gint64 period = stage->periodic ? stage->repeat : 1;
     const gint64 most = STREAMING_ALIGNMENT * period;
     gint64 head = 0;
-    while (head < most &&
-           (gsize)(*call_pointer(call, written, 0) + head * stage_operand(stage, written)->stride) %
-               STREAMING_ALIGNMENT)
+    while (head < most && !starts_lines(call, stage, head))
         head += period;
-    if (head == most || width < most + 4 * bound->lanes) {
+    if (head == most || width < most + 4 * lanes) {
         call_loop(seat, stage, 0, width, 1);
         return;
     }
+    const gint64 tail = width - (width - head) % lanes;
     if (head)
-        call_loop(seat, stage, 0, MAX(head, bound->lanes), 1);
+        call_loop(seat, stage, 0, MAX(head, lanes), 1);
     call->streaming = TRUE;
-    call_loop(seat, stage, head, width, 1);
+    call_loop(seat, stage, head, tail, 1);
     call->streaming = FALSE;
+    call_loop(seat, stage, tail, width, 1);
 }
 
 void run_span(Seat *seat, const Stage *stage, gint64 width, gint64 rows)

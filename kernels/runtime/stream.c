@@ -7,7 +7,7 @@
 /* Past this a frame will have left the cache before anyone reads it, so its stores skip the cache.
  */
 enum {
-    STREAMING_BYTES = 40 << 20
+    STREAMING_BYTES = 24 << 20
 };
 
 JitcvStream *jitcv_stream_new(JitcvChain *chain, const JitcvSignature *signature,

@@ -19,6 +19,8 @@ static const Job jobs[] = {
     /* Large enough for stores that bypass the cache, with rows that start at every alignment. */
     {"invert", "ARGB", 2801, 2000},
     {"scale(3,on=g)", "RGB", 3201, 2300},
+    {"crop(8,8,width-13,height-16)", "I420_10LE", 3840, 2160},
+    {"rgb,normalize(9,2),tensor(nchw)", "NV12", 2502, 1504},
 };
 
 static Frame *run(const Job *job, const Frame *input, guint n_threads, gboolean in_place)
