@@ -9,7 +9,11 @@ namespace
 
 Target host()
 {
-    return get_host_target().with_feature(Target::NoAsserts).with_feature(Target::NoBoundsQuery);
+    // Halide 14 takes Zen 4 and 5 for Sapphire Rapids, and then emits instructions that they lack.
+    return get_host_target()
+        .without_feature(Target::AVX512_SapphireRapids)
+        .with_feature(Target::NoAsserts)
+        .with_feature(Target::NoBoundsQuery);
 }
 
 Buffer<> view(const Frame &frame, int plane)
