@@ -63,10 +63,8 @@ void Element::fail() const
                              (error ? error->message : "no output"));
 }
 
-GstBuffer *Element::process(const std::vector<Frame> &inputs, const void *key, bool writable)
+void Element::push(const std::vector<Frame> &inputs, bool writable)
 {
-    GstBuffer *&output = outputs[key];
-    gst_clear_buffer(&output);
     for (size_t i = inputs.size(); i-- > 0;) {
         const auto flags = GstMemoryFlags(writable ? 0 : GST_MEMORY_FLAG_READONLY);
         GstBuffer *buffer = gst_buffer_new_wrapped_full(flags, inputs[i].bytes(), inputs[i].size, 0,
@@ -77,10 +75,34 @@ GstBuffer *Element::process(const std::vector<Frame> &inputs, const void *key, b
             fail();
     }
     frames++;
-    output = gst_harness_pull(pads[0]);
+}
+
+GstBuffer *Element::pull()
+{
+    GstBuffer *output = gst_harness_pull(pads[0]);
     if (!output)
         fail();
+    pulled++;
     return output;
+}
+
+GstBuffer *Element::process(const std::vector<Frame> &inputs, const void *key, bool writable)
+{
+    GstBuffer *&output = outputs[key];
+    gst_clear_buffer(&output);
+    while (pulled < frames)
+        gst_buffer_unref(pull());
+    push(inputs, writable);
+    return output = pull();
+}
+
+void Element::process_behind(const std::vector<Frame> &inputs, const void *key)
+{
+    GstBuffer *&output = outputs[key];
+    gst_clear_buffer(&output);
+    push(inputs, false);
+    if (frames > pulled + 1)
+        output = pull();
 }
 
 std::shared_ptr<Element> make_element(const std::string &description, const Shape &input,
@@ -113,16 +135,22 @@ Contender element_contender(const Job &job, const Slot &first)
                                                           jitcv_chain_parameter_name(&*chain, 0)),
                         g_object_unref);
     }
-    const auto process = [=](const Slot &slot, uint64_t frame) {
+    const auto set_parameter = [=](uint64_t frame) {
         if (parameter) {
             const double initial = jitcv_chain_parameter_default(chain.get(), 0);
             g_object_set(parameter.get(), "value", steer(initial, frame), nullptr);
         }
-        return element->process(slot.inputs, slot.output.bytes());
     };
-    const auto run = [=, frame = uint64_t(0)](Slot &slot) mutable { process(slot, frame++); };
+    const auto run = [=, frame = uint64_t(0)](Slot &slot) mutable {
+        set_parameter(frame++);
+        if (slot.inputs.size() > 1)
+            element->process_behind(slot.inputs, slot.output.bytes());
+        else
+            element->process(slot.inputs, slot.output.bytes());
+    };
     const auto run_for_check = [=](Slot &slot) {
-        GstBuffer *output = process(slot, 0);
+        set_parameter(0);
+        GstBuffer *output = element->process(slot.inputs, slot.output.bytes());
         gst_buffer_extract(output, 0, slot.output.bytes(), slot.output.size);
         if (Library({job.chain, job.inputs}, slot.output.shape).passthrough())
             read_measures(output, chain.get(), slot.measures);

@@ -90,6 +90,16 @@ void time_element()
                   {"<=", 0, 4});
 }
 
+// What jitcvcombine's thread adds to a frame that is waited for.
+void time_hand_off()
+{
+    const Job job = {"absdiff(in1)", {tiny, tiny}};
+    const std::vector<Frame> inputs = make_inputs(job);
+    const auto element = make_jitcv_element(job);
+    report_figure("combine-round-trip", race({[&] { element->process(inputs, nullptr); }}, 0.2)[0],
+                  "us");
+}
+
 Action apply_function(const std::string &chain, const Shape &shape)
 {
     const std::shared_ptr<JitcvFunction> function(jitcv_function_new(chain.c_str(), nullptr),
@@ -128,6 +138,7 @@ void run_latency()
     const std::pair<const char *, Action> parts[] = {{"cache-hit", time_cache_hit},
                                                      {"parameter-change", time_parameter_change},
                                                      {"element", time_element},
+                                                     {"combine-round-trip", time_hand_off},
                                                      {"function", time_function}};
     for (const auto &[name, measure] : parts) {
         if (wanted(name))

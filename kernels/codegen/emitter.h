@@ -141,6 +141,8 @@ Value emit_read(Emitter *e, const Instruction *instruction, guint bits);
 Value emit_shared_half(const Emitter *e, const Instruction *instruction); /* or NULL */
 Value emit_taps(Emitter *e, const Instruction *instruction, guint bits);
 Value emit_lookup(Emitter *e, const Instruction *instruction);
+
+/* groups.c */
 Value emit_word(Emitter *e, guint index); /* s16 lanes that saturate to its u8 */
 Value join_words(const Emitter *e, Value even, Value odd);
 Value emit_groups(Emitter *e, guint operand); /* what is to be stored through it */
@@ -175,9 +177,14 @@ void accumulator_flush(const Emitter *e, guint index, Value vector);
 /* isa.c: the only target intrinsics. Each gives NULL where the CPU lacks its instructions. */
 Value isa_round_to_s32(const Emitter *e, Value f32); /* NaN gives at most 0; too low, the least */
 Value isa_lookup_bytes(const Emitter *e, Value table, guint size, Value indices);
+enum {
+    MOST_PERMUTED_WORDS = 1024
+};
+Value isa_lookup_words(const Emitter *e, Value words, Value indices); /* a power of two, from 32 */
 Value isa_multiply_high(const Emitter *e, Value a, Value b, gboolean is_signed);
 Value isa_multiply_round(const Emitter *e, Value a, Value b); /* s16 a * b / 2^15, to nearest */
-Value isa_pack_quarters(const Emitter *e, Value s32, gboolean is_signed); /* saturated to bytes */
+Value isa_pack(const Emitter *e, Value signed_lanes,
+               JitcvType type);                                /* from 16 or 32 bits, saturated */
 Value isa_pack_pairs(const Emitter *e, Value even, Value odd); /* from s16 to saturated u8 */
 
 /* The same value, by way of the stack where that widens it faster: AVX2 takes three slow shuffles

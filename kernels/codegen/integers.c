@@ -3,9 +3,7 @@
 
 Value narrow_saturating(const Emitter *e, Value signed_lanes, JitcvType type)
 {
-    Value packed = bits_of(signed_lanes) == 32 && type_bits(type) == 8
-                       ? isa_pack_quarters(e, signed_lanes, type_is_signed(type))
-                       : NULL;
+    Value packed = isa_pack(e, signed_lanes, type);
     if (packed)
         return packed;
     Value low = extreme_whole(e, OP_MAX, TRUE, signed_lanes, like(e, signed_lanes, type_min(type)));

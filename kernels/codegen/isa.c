@@ -5,7 +5,8 @@
 #include <string.h>
 
 enum {
-    BLOCK_BYTES = 16
+    BLOCK_BYTES = 16,
+    PERMUTED_WORDS = 32
 };
 
 /* The widest x86 register, in bits, that is no wider than needed for a vector. */
@@ -108,28 +109,47 @@ Value isa_pack_pairs(const Emitter *e, Value even, Value odd)
                : NULL;
 }
 
-Value isa_pack_quarters(const Emitter *e, Value s32, gboolean is_signed)
+/* Saturates `n` registers into one. Each block of it holds that block of each of them in turn. */
+static Value pack_blocks(const Emitter *e, Value vector, guint n, gboolean is_signed)
 {
-    enum {
-        LANES = 32
-    };
-    static const guint order[] = {0, 4, 1, 5, 2, 6, 3, 7};
-    if (e->target->isa != ISA_AVX2 || lanes_of(s32) % LANES != 0)
+    static const char *const names[2][2][3] = {
+        {{NULL, "llvm.x86.avx2.packuswb", "llvm.x86.avx512.packuswb.512"},
+         {NULL, "llvm.x86.avx2.packsswb", "llvm.x86.avx512.packsswb.512"}},
+        {{NULL, "llvm.x86.avx2.packusdw", "llvm.x86.avx512.packusdw.512"},
+         {NULL, "llvm.x86.avx2.packssdw", "llvm.x86.avx512.packssdw.512"}}};
+    if (n == 1)
+        return vector;
+    const guint lanes = lanes_of(vector) / 2;
+    Value halves[2];
+    for (guint i = 0; i < 2; i++)
+        halves[i] = pack_blocks(e, slice(e, vector, i * lanes, lanes), n / 2, TRUE);
+    const guint from = bits_of(halves[0]);
+    return call_intrinsic(e, by_width(lanes_of(halves[0]) * from, names[from / 32][is_signed]),
+                          NULL, halves, 2);
+}
+
+Value isa_pack(const Emitter *e, Value signed_lanes, JitcvType type)
+{
+    const guint n = bits_of(signed_lanes) / type_bits(type);
+    const guint bits = MIN(target_vector_bits(e->target), lanes_of(signed_lanes) * type_bits(type));
+    const guint lanes = bits / type_bits(type);
+    if (e->target->isa < ISA_AVX2 || bits < 256 || lanes_of(signed_lanes) % lanes != 0)
         return NULL;
-    const guint n = lanes_of(s32) / LANES;
-    g_autofree Value *parts = g_new(Value, n);
-    for (guint i = 0; i < n; i++) {
-        Value words[2];
-        for (guint half = 0, first = i * LANES; half < 2; half++, first += LANES / 2)
-            words[half] =
-                call_intrinsic(e, "llvm.x86.avx2.packssdw", NULL,
-                               (Value[]){slice(e, s32, first, 8), slice(e, s32, first + 8, 8)}, 2);
-        Value bytes = call_intrinsic(
-            e, is_signed ? "llvm.x86.avx2.packsswb" : "llvm.x86.avx2.packuswb", NULL, words, 2);
+    const guint runs = n * bits / 128;
+    guint order[16] = {0};
+    for (guint i = 0; i < runs; i++)
+        order[i] = i % (runs / n) * n + i / (runs / n);
+    const guint n_parts = lanes_of(signed_lanes) / lanes;
+    g_autofree Value *parts = g_new(Value, n_parts);
+    for (guint i = 0; i < n_parts; i++) {
+        Value packed =
+            pack_blocks(e, slice(e, signed_lanes, i * lanes, lanes), n, type_is_signed(type) != 0);
+        packed = as_whole(e, packed, bits / runs);
         parts[i] =
-            as_whole(e, shuffle(e, isa_opaque(e, as_whole(e, bytes, 32)), NULL, order, 8), 8);
+            as_whole(e, shuffle(e, n > 2 ? isa_opaque(e, packed) : packed, NULL, order, runs),
+                     type_bits(type));
     }
-    return concatenate(e, parts, n);
+    return concatenate(e, parts, n_parts);
 }
 
 Value isa_before_widening(const Emitter *e, Value vector, guint bits)
@@ -147,7 +167,7 @@ Value isa_before_widening(const Emitter *e, Value vector, guint bits)
 }
 
 typedef struct {
-    Value parts[BYTE_TABLE_SIZE / BLOCK_BYTES];
+    Value parts[MOST_PERMUTED_WORDS / PERMUTED_WORDS];
     guint n_parts;
 } Registers;
 
@@ -175,17 +195,39 @@ static Value shuffle_register(const Emitter *e, Value indices, Value b G_GNUC_UN
                 halves[0]);
 }
 
+/* One permutation reads one or two registers, and the index's higher bits choose among those. */
+static Value permute_parts(const Emitter *e, const Value *parts, guint n, Value indices)
+{
+    static const char *const names[2][2] = {
+        {"llvm.x86.avx512.permvar.qi.512", "llvm.x86.avx512.vpermi2var.qi.512"},
+        {"llvm.x86.avx512.permvar.hi.512", "llvm.x86.avx512.vpermi2var.hi.512"}};
+    if (n <= 2)
+        return call_intrinsic(e, names[bits_of(indices) / 16][n - 1], NULL,
+                              (Value[]){parts[0], indices, parts[n - 1]}, n + 1);
+    const guint first = 1U << (g_bit_storage(n - 1) - 1);
+    Value bit = build_with(e, LLVMAnd, indices, first * lanes_of(indices));
+    return pick(e, compare_whole(e, LLVMIntNE, bit, like(e, bit, 0)),
+                permute_parts(e, parts + first, n - first, indices),
+                permute_parts(e, parts, first, indices));
+}
+
 static Value permute_register(const Emitter *e, Value indices, Value b G_GNUC_UNUSED,
                               const void *data)
 {
     const Registers *table = data;
-    Value halves[2] = {NULL};
-    for (guint half = 0; half < 2; half++)
-        halves[half] = call_intrinsic(
-            e, "llvm.x86.avx512.vpermi2var.qi.512", NULL,
-            (Value[]){table->parts[2 * half], indices, table->parts[2 * half + 1]}, 3);
-    return pick(e, compare_whole(e, LLVMIntSLT, indices, like(e, indices, 0)), halves[1],
-                halves[0]);
+    return permute_parts(e, table->parts, table->n_parts, indices);
+}
+
+Value isa_lookup_words(const Emitter *e, Value words, Value indices)
+{
+    if (e->target->isa < ISA_AVX512)
+        return NULL;
+    Registers registers = {.n_parts = lanes_of(words) / PERMUTED_WORDS};
+    LLVMBasicBlockRef resume = hoist_to(e, e->entry);
+    for (guint i = 0; i < registers.n_parts; i++)
+        registers.parts[i] = slice(e, words, i * PERMUTED_WORDS, PERMUTED_WORDS);
+    LLVMPositionBuilderAtEnd(e->builder, resume);
+    return by_register(e, 512, indices, NULL, permute_register, &registers);
 }
 
 /* tbx leaves a lane alone if its index is outside the four registers. */

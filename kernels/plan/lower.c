@@ -5,6 +5,8 @@
 #include "graph/range.h"
 #include "plan/linear.h"
 
+#include <math.h>
+
 /* What looking up 256 bytes costs, in the units of node_cost(), with and without a fast way. */
 enum {
     FAST_TABLE_COST = 2,
@@ -273,6 +275,31 @@ static const Node *scale_once(Graph *graph, const Node *node, const Node *factor
     return is_moderate(both) ? multiply(graph, node->args[0], both) : multiply(graph, node, factor);
 }
 
+static gboolean is_row_term(const Node *node)
+{
+    return !(node->traits & TRAIT_COLUMNS) && range_magnitude(node->range) < 0x1p100L;
+}
+
+/* Moves a uniform inside a sum, to the term that is the same all along a row and so costs nothing.
+ * The terms are not negative, so none cancels another. */
+static const Node *gather_row_terms(Graph *graph, const Node *node)
+{
+    const guint side = node->op == OP_SUBTRACT && node_is_uniform(node->args[0]);
+    const Node *sum = node->args[side];
+    const Node *uniform = node->args[1 - side];
+    if (node->kind != KIND_F32 || (node->op != OP_MULTIPLY && !side) || sum->op != OP_ADD ||
+        node_is_integer(sum) || !node_is_uniform(uniform) || !is_row_term(uniform))
+        return node;
+    const guint along = is_row_term(sum->args[0]);
+    const Node *row = sum->args[1 - along];
+    const Node *rest = sum->args[along];
+    if (!is_row_term(row) || node_is_uniform(row) || MIN(row->range.lo, rest->range.lo) < 0 ||
+        !isfinite(range_magnitude(node->range)))
+        return node;
+    return side ? subtract(graph, subtract(graph, uniform, row), rest)
+                : add(graph, multiply(graph, row, uniform), multiply(graph, rest, uniform));
+}
+
 static const Node *lower_node(Graph *graph, const Node *node, gboolean delicate)
 {
     const Node *a = node->args[0];
@@ -339,6 +366,8 @@ void lower(Lowerer *lowerer, const Node **roots, guint n_roots)
         const Node *lowered =
             origin->tabulated ? lower_to_table(lowerer, node, origin) : apply(graph, node, args);
         lowered = lower_node(graph, lowered, origin->delicate);
+        if (!origin->delicate && !node_is_uniform(lowered) && lowered->n_args == 2)
+            lowered = gather_row_terms(graph, lowered);
         /* Users were given lanes, tables and rows for the old range, so the new one may not pass
          * it. */
         if (node_is_integer(node) && !range_within(lowered->range, node->range.lo, node->range.hi))

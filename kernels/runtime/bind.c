@@ -13,7 +13,8 @@ enum {
     MOST_TASKS = 64,
     ROWS_PER_HALO_ROW = 24,
     OVERHANG_PIXELS = 4,
-    BAND_BYTES = 96 << 10,       /* well within any second-level cache */
+    BAND_BYTES = 16 << 10,       /* within a first-level cache */
+    MOST_BAND_BYTES = 96 << 10,  /* and well within any second-level one */
     MOST_SUMMED_GROUPS = 1 << 25 /* a band's totals of 32-bit samples then fit 64 bits */
 };
 
@@ -82,7 +83,8 @@ static void bind_table(JitcvStream *stream, BoundStage *bound, const Operand *op
 {
     const Table *table = operand->table;
     own->table =
-        stream_allocate(stream, MAX(table->size, BYTE_TABLE_SIZE), jitcv_type_size(operand->type));
+        stream_allocate(stream, MAX(1UL << g_bit_storage(table->size - 1), BYTE_TABLE_SIZE),
+                        jitcv_type_size(operand->type));
     if (!table->function)
         return;
     g_autoptr(GPtrArray) order = graph_order(&table->function, 1, node_is_uniform);
@@ -126,8 +128,11 @@ static void bind_operand(JitcvStream *stream, BoundStage *bound, const Operand *
     if (own->n_picked) {
         own->picked_bytes = (own->n_picked * size + 63) / 64 * 64;
         own->offsets = stream_allocate(stream, own->n_picked, sizeof(gsize));
-        own->picker.windows =
-            stream_allocate(stream, own->n_picked + PICK_BYTES, sizeof(PickWindow));
+        own->picker.orders =
+            stream_allocate(stream, own->n_picked + WIDE_PICK_BYTES,
+                            stream->program->permutes ? WIDE_PICK_BYTES : PICK_BYTES);
+        own->picker.starts =
+            stream_allocate(stream, own->n_picked + WIDE_PICK_BYTES, sizeof(gsize));
     }
     if (operand->plane && operand->plane->kind == PLANE_ROWS) {
         gsize *margin = &plane_memory(stream, operand->plane)->ring_offset;
@@ -248,8 +253,9 @@ static void choose_bands(const JitcvStream *stream)
             bytes += (double)bound->operands[i].picked_bytes;
     }
     /* Picks do four rows at a time. */
-    const gint64 fitting = (gint64)CLAMP(BAND_BYTES / bytes, 1, MOST_BAND);
-    const gint64 band = fitting < 3 ? fitting : (fitting + 1) / 4 * 4;
+    const gint64 fitting = (gint64)CLAMP(MOST_BAND_BYTES / bytes, 1, MOST_BAND);
+    const gint64 enough = (gint64)CLAMP(BAND_BYTES / bytes, 4, MOST_BAND);
+    const gint64 band = fitting < 3 ? fitting : (enough + 1) / 4 * 4;
     FOR_EACH (const Stage, stage, stream->plan->stages) {
         BoundStage *bound = &stream->stages[stage->id];
         bound->band = stage->axes == REDUCE_COLUMNS ? 1 : band;

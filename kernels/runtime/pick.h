@@ -5,23 +5,24 @@
 #include <glib.h>
 
 enum {
-    PICK_BYTES = 16
+    PICK_BYTES = 16,
+    WIDE_PICK_BYTES = 64
 };
 
+/* The arrays have room for a window for each sample, and for WIDE_PICK_BYTES more. */
 typedef struct {
-    guint8 order[PICK_BYTES]; /* PICK_NOTHING for a byte that another window gives */
-    gsize from;
-} PickWindow;
-
-typedef struct {
-    PickWindow *windows; /* with room for one for each sample, and PICK_BYTES more */
+    guint8 *orders; /* a block for each window, whose top bits mark what other windows give */
+    gsize *starts;
+    gsize block_bytes;
     gsize n_blocks;
     gsize per_block;
     gsize row_bytes;
 } Picker;
 
-/* Sample i is `size` bytes at offsets[i], in a row of which `row_bytes` can be read. */
-void picker_prepare(Picker *picker, const gsize *offsets, gsize n, guint size, gsize row_bytes);
+/* Sample i is `size` bytes at offsets[i], in a row of which `row_bytes` can be read. `wide` says
+ * that the CPU has AVX-512 VBMI. */
+void picker_prepare(Picker *picker, const gsize *offsets, gsize n, guint size, gsize row_bytes,
+                    gboolean wide);
 
 /* Each row's samples go `stride` after the last one's. Only whole blocks are written. */
 void picker_run(const Picker *picker, const guint8 *const *rows, gsize n_rows, guint8 *picked,

@@ -79,6 +79,7 @@ static Program *make_program(const JitcvChain *chain, const JitcvSignature *sign
     program->plan = plan_new(outline, target ? target_lowering(target) : LOWERING_NONE);
     program->lanes = codegen_choose_lanes(program->plan, target);
     program->backend = target ? JITCV_BACKEND_LLVM : JITCV_BACKEND_INTERPRETER;
+    program->permutes = target && target->isa == ISA_AVX512_VBMI;
     g_autoptr(GError) refusal = NULL;
     program->code = find_code(chain, program, target, compiled, &refusal);
     if (program->code)

@@ -177,7 +177,7 @@ static void set_up_operand(JitcvStream *stream, const Stage *stage, guint index,
     if (own->n_picked)
         picker_prepare(&own->picker, own->offsets, own->n_picked,
                        (guint)jitcv_type_size(operand->type),
-                       plane_memory(stream, operand->plane)->row_bytes);
+                       plane_memory(stream, operand->plane)->row_bytes, stream->program->permutes);
 }
 
 void stage_set_up(JitcvStream *stream, const Stage *stage)
