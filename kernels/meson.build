@@ -53,6 +53,7 @@ engine_sources = files(
   'plan/instructions.c',
   'plan/linear.c',
   'plan/lower.c',
+  'plan/order.c',
   'plan/outputs.c',
   'plan/plan.c',
   'plan/print.c',

@@ -75,7 +75,8 @@ def figures_table(figures: list[Figure]) -> str:
     words = {"<=": "at most ", ">=": "at least "}
     return table(["Figure", "Measured", "Goal", "Verdict"], [
         [figure.name, amount(figure.value, figure.unit),
-         words[figure.relation] + amount(figure.bound, figure.unit), verdict([figure])]
+         *([words[figure.relation] + amount(figure.bound, figure.unit), verdict([figure])]
+           if figure.relation else ["", ""])]
         for figure in figures])
 
 

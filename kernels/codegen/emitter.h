@@ -197,6 +197,11 @@ Value isa_opaque(const Emitter *e, Value vector);
 /* LLVM spends a sixth of a compile on induction variables that it can see, and gains nothing. */
 Value isa_opaque_index(const Emitter *e, Value index);
 
+static inline guint stored_bits(JitcvType type)
+{
+    return 8 * (guint)jitcv_type_size(type);
+}
+
 static inline const Node *argument(const Instruction *instruction, guint index)
 {
     return instruction->node->args[index];

@@ -4,7 +4,7 @@
 static Value to_stored(Emitter *e, guint index, JitcvType type)
 {
     const Instruction *instruction = stage_instruction(e->stage, index);
-    const guint bits = type_bits(type);
+    const guint bits = stored_bits(type);
     if (!type_is_float(type))
         return get_whole(e, index, bits);
     if (type != JITCV_F16)
@@ -85,7 +85,7 @@ static Value join_early(Emitter *e, guint even, guint odd, JitcvType type)
     const Range range = a->node->range;
     const guint bits = range_fits(range, JITCV_U8) ? 8 : MAX(range_bits(range), 16);
     if (!node_is_integer(a->node) || !node_is_integer(b->node) || node_is_uniform(a->node) ||
-        bits >= type_bits(type) || range.hi <= 1 || range.lo != b->node->range.lo ||
+        bits >= stored_bits(type) || range.hi <= 1 || range.lo != b->node->range.lo ||
         range.hi != b->node->range.hi)
         return NULL;
     g_autofree Forms *forms = g_new0(Forms, e->stage->instructions->len);

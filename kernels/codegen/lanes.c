@@ -70,6 +70,7 @@ typedef struct {
     guint narrowest; /* in bits */
     guint widest;
     guint n_written;
+    gboolean writes_integers;
     gboolean looks_up; /* in a table that costs the same for half a register as for a whole one */
 } Widths;
 
@@ -88,6 +89,7 @@ static Widths measure_widths(const Stage *stage)
         if (operand->writes)
             widths.narrowest = MIN(widths.narrowest, operand->stride * 8);
         widths.n_written += operand->writes != 0;
+        widths.writes_integers |= operand->writes && !type_is_float(operand->type);
         widths.looks_up |= operand->table && operand->table->size > 32;
     }
     const guint least = widths.narrowest;
@@ -119,9 +121,9 @@ static guint choose_lanes(const Stage *stage, const Target *target)
     if (in_threes)
         return 3 * MAX(lanes, 2);
     /* AVX-512 has registers to spare for fractions. Planes are written fastest in long bursts. */
-    const guint few = target->isa < ISA_AVX512 || widths.widest < 32 ? 1
-                      : stage->is_output && widths.n_written > 2     ? 4
-                                                                     : 2;
+    const guint few = target->isa < ISA_AVX512 || widths.widest < 32                        ? 1
+                      : stage->is_output && widths.n_written > 2 && !widths.writes_integers ? 4
+                                                                                            : 2;
     if (lanes * widths.widest <= few * vector && stage->cost <= 60)
         lanes *= 2;
     return MAX(lanes, stage_is_unordered(stage, target) ? vector / 16 : 4);

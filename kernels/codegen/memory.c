@@ -72,7 +72,7 @@ static Value load_once(const Emitter *e, LLVMTypeRef type, Value groups, gint of
 static Value read_samples(const Emitter *e, const Operand *operand, Value row, gint offset,
                           guint bits, Value *shared)
 {
-    const guint size = type_bits(operand->type);
+    const guint size = stored_bits(operand->type);
     const gint stride = (gint)operand->stride;
     const guint k = 8 * operand->stride / size;
     const gint within = (offset % stride + stride) % stride;
@@ -127,9 +127,9 @@ Value emit_read(Emitter *e, const Instruction *instruction, guint bits)
         return read_samples(e, operand, row, instruction->offset, bits,
                             &e->groups[instruction->operand]);
     LLVMBasicBlockRef resume = hoist_to(e, e->row);
-    Value value =
-        from_stored(e, splat(e, load(e, whole_type(e, type_bits(operand->type)), row, 0), e->lanes),
-                    operand->type);
+    Value value = from_stored(
+        e, splat(e, load(e, whole_type(e, stored_bits(operand->type)), row, 0), e->lanes),
+        operand->type);
     LLVMPositionBuilderAtEnd(e->builder, resume);
     return value;
 }
@@ -178,7 +178,7 @@ Value emit_taps(Emitter *e, const Instruction *instruction, guint bits)
 static Value look_up_bytes(Emitter *e, const Instruction *instruction, gboolean in_words)
 {
     const Operand *operand = stage_operand(e->stage, instruction->operand);
-    const guint bits = type_bits(operand->type);
+    const guint bits = stored_bits(operand->type);
     Value index = get_whole(e, instruction->args[0], in_words ? 16 : 8);
     Value bytes[2] = {NULL};
     for (guint i = 0; i < bits / 8; i++) {
@@ -207,28 +207,36 @@ static Value permute_words(Emitter *e, const Instruction *instruction)
     };
     const Operand *operand = stage_operand(e->stage, instruction->operand);
     const guint n = MAX(1U << g_bit_storage(operand->table->size - 1), LEAST_WORDS);
-    const gboolean split = table_is_bytewise(operand) && type_bits(operand->type) == 16;
-    LLVMTypeRef run = LLVMVectorType(whole_type(e, split ? 8 : type_bits(operand->type)), n);
+    const guint bits = stored_bits(operand->type);
+    const gboolean split = table_is_bytewise(operand) && bits == 16;
+    LLVMTypeRef run = LLVMVectorType(whole_type(e, split ? 8 : bits), n);
     Value table = e->pointers[instruction->operand];
-    LLVMBasicBlockRef resume = hoist_to(e, e->entry);
-    Value words = load(e, run, table, 0);
-    if (split)
-        words = as_whole(
-            e, interleave(e, (Value[]){words, load(e, run, table, BYTE_TABLE_SIZE)}, 2), 16);
-    words = resize_whole(e, words, 16, type_is_signed(operand->type));
-    LLVMPositionBuilderAtEnd(e->builder, resume);
-    return isa_lookup_words(e, words, get_whole(e, instruction->args[0], 16));
+    Value index = get_whole(e, instruction->args[0], 16);
+    const guint n_halves = MAX(bits, 16) / 16;
+    Value halves[2] = {NULL};
+    for (guint i = 0; i < n_halves; i++) {
+        LLVMBasicBlockRef resume = hoist_to(e, e->entry);
+        Value entries = load(e, run, table, 0);
+        if (split)
+            entries = interleave(e, (Value[]){entries, load(e, run, table, BYTE_TABLE_SIZE)}, 2);
+        Value words = bits == 8 ? resize_whole(e, entries, 16, type_is_signed(operand->type))
+                                : deinterleave(e, as_whole(e, entries, 16), n_halves, i, 16, FALSE);
+        LLVMPositionBuilderAtEnd(e->builder, resume);
+        halves[i] = isa_lookup_words(e, words, index);
+    }
+    return from_stored(e, as_whole(e, interleave(e, halves, n_halves), 16 * n_halves),
+                       operand->type);
 }
 
 Value emit_lookup(Emitter *e, const Instruction *instruction)
 {
     const Operand *operand = stage_operand(e->stage, instruction->operand);
     const guint size = (guint)operand->table->size;
-    const guint bits = type_bits(operand->type);
+    const guint bits = stored_bits(operand->type);
     const Isa isa = e->target->isa;
     const gboolean in_words = looks_up_words(e->stage, instruction, e->bits);
-    if (isa >= ISA_AVX512 &&
-        (in_words || (bits <= 16 && size > BYTE_TABLE_SIZE && size <= MOST_PERMUTED_WORDS)))
+    if (isa >= ISA_AVX512 && (in_words || (!table_is_bytewise(operand) && bits <= 32 &&
+                                           size * MAX(bits, 16) <= MOST_PERMUTED_WORDS * 16)))
         return permute_words(e, instruction);
     if (table_is_bytewise(operand))
         return look_up_bytes(e, instruction, in_words && isa != ISA_SSE2 && isa != ISA_GENERIC);

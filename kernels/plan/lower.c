@@ -30,8 +30,9 @@ struct Lowerer {
 typedef struct {
     const Node *index; /* NULL if it does not */
     guint cost;
-    gboolean fractions; /* on the way */
-    gboolean settable;  /* a uniform on the way is no constant */
+    guint unrounded_cost; /* the part of that since the last integer */
+    gboolean fractions;   /* on the way */
+    gboolean settable;    /* a uniform on the way is no constant */
     gboolean needed;
     gboolean tabulated;
     gboolean delicate; /* its last bit can show, as it reaches more than a rounding */
@@ -91,41 +92,51 @@ static Origin *origin_of(const Lowerer *lowerer, const Node *node)
     return g_hash_table_lookup(lowerer->origins, node);
 }
 
+static gboolean can_index(const Node *node, guint entries)
+{
+    return node_is_integer(node) && node->range.hi - node->range.lo < entries &&
+           range_bits(node->range) <= 32 && node->op != OP_LANES;
+}
+
 static gboolean has_byte_index(const Origin *origin)
 {
-    return origin->index->range.hi - origin->index->range.lo < BYTE_TABLE_SIZE;
+    return can_index(origin->index, BYTE_TABLE_SIZE);
 }
 
 static Origin trace(const Lowerer *lowerer, const Node *node)
 {
     if (node_is_uniform(node))
         return (Origin){.settable = !node_is_constant(node)};
-    Origin origin = {.cost = node_cost(node), .fractions = !node_is_integer(node)};
+    Origin origin = {NULL, node_cost(node), node_cost(node), !node_is_integer(node)};
     gboolean single = node->n_args > 0;
     for (guint i = 0; i < node->n_args; i++) {
         const Origin *arg = origin_of(lowerer, node->args[i]);
+        /* What follows a step down to 8 bits can use a byte table, whatever came before. */
+        const Origin fresh = {node->args[i]};
+        if (arg->index && !has_byte_index(arg) && can_index(fresh.index, BYTE_TABLE_SIZE))
+            arg = &fresh;
         origin.settable |= arg->settable;
         if (node_is_uniform(node->args[i]))
             continue;
         single = single && arg->index && (!origin.index || origin.index == arg->index);
         origin.index = arg->index;
         origin.cost = MIN(origin.cost + arg->cost, G_MAXUINT16);
+        if (!node_is_integer(node->args[i]))
+            origin.unrounded_cost = MIN(origin.unrounded_cost + arg->unrounded_cost, G_MAXUINT16);
         origin.fractions |= arg->fractions;
     }
-    const Real span = node->range.hi - node->range.lo;
-    const gboolean small = node_is_integer(node) && span < MOST_ENTRIES &&
-                           range_bits(node->range) <= 32 && node->op != OP_LANES;
-    /* What follows a step down to 8 bits can use a byte table, whatever came before. */
-    if (single && !(small && span < BYTE_TABLE_SIZE && !has_byte_index(&origin)))
-        return origin;
-    return (Origin){small ? node : NULL};
+    return single ? origin : (Origin){can_index(node, MOST_ENTRIES) ? node : NULL};
 }
 
 /* Fractions of one sample and constants must be exact, which only a table promises. */
 static gboolean deserves_table(const Lowerer *lowerer, const Node *node, const Origin *origin)
 {
-    if (!origin->index || origin->index == node || !node_is_integer(node) ||
-        range_bits(node->range) > 64)
+    if (!origin->index || origin->index == node)
+        return FALSE;
+    if (!node_is_integer(node))
+        return lowerer->lowering == LOWERING_TABLES && node->kind == KIND_F32 &&
+               has_byte_index(origin) && origin->unrounded_cost > GATHER_COST;
+    if (range_bits(node->range) > 64)
         return FALSE;
     if (!has_byte_index(origin))
         return origin->cost > GATHER_COST;
@@ -178,6 +189,11 @@ static const Node *choose_form(const Lowerer *lowerer, const Table *table, gbool
     }
     Real entries[MOST_ENTRIES];
     evaluate_table(table, NULL, entries);
+    if (!node_is_integer(table->function))
+        return cast_to(graph,
+                       look_up(graph, offset_by(graph, table->index, -table->index->range.lo),
+                               entries, table->size),
+                       JITCV_F32);
     if (table->size > BYTE_TABLE_SIZE)
         return lower_to_curve(graph, *table, entries);
     return tabulate(graph, table->index, entries, lowerer->lowering == LOWERING_TABLES);

@@ -23,6 +23,9 @@ const Node *recast(Graph *graph, const Node *node, GHashTable *done);
 /* resize.c: the rounding of a linear resize of bytes, in 16-bit lanes, or NULL. */
 const Node *round_resize(Graph *graph, const Node *resized, Range range);
 
+/* order.c: `rounding` applied to a min, max or median of rolling rows, in integer rows, or NULL. */
+const Node *round_before_ordering(Graph *graph, const Node *rounding, const Node *ordered);
+
 /* tabulate.c: an exact form of the integers `entries`, by `index` from its lowest value up. */
 const Node *tabulate(Graph *graph, const Node *index, const Real *entries, gboolean fast_tables);
 

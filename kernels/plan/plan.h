@@ -27,6 +27,7 @@ typedef struct {
     Grid grid;
     guint pixel_bytes;
     gboolean closing;
+    gboolean overwrites; /* next state that can take the very memory of the state before */
     Stage *producer;
     MapKind border;
     guint reach; /* the pixels read beyond each end of a row */
@@ -193,6 +194,14 @@ enum {
 static inline gboolean table_is_bytewise(const Operand *operand)
 {
     return operand->table->size <= BYTE_TABLE_SIZE && type_bits(operand->type) <= 16;
+}
+
+static inline gboolean stage_overwrites_state(const Stage *stage)
+{
+    for (guint i = 0; i < stage->operands->len; i++)
+        if (stage_operand(stage, i)->writes && stage_operand(stage, i)->plane->overwrites)
+            return TRUE;
+    return FALSE;
 }
 
 static inline gboolean operand_pulls(const Operand *operand)

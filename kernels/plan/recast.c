@@ -53,9 +53,11 @@ static const Node *recast_node(Graph *graph, const Node *old, const Node *const 
     }
     if (old->n_args == 0 || is_formula(old))
         return old;
-    const Node *resized = old->op == OP_SATURATE ? round_resize(graph, args[0], old->range) : NULL;
-    if (resized)
-        return resized;
+    if (old->op == OP_SATURATE) {
+        const Node *rounded = round_resize(graph, args[0], old->range);
+        if (rounded || (rounded = round_before_ordering(graph, old, args[0])))
+            return rounded;
+    }
     const Node *listed[3] = {NULL};
     for (guint i = 0; i < old->n_args; i++)
         listed[i] = list_formula(graph, args[i]);

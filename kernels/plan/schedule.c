@@ -88,6 +88,12 @@ static gboolean is_copied_onto_itself(const Stage *stage)
            from->index == stage_operand(stage, 1)->plane->index;
 }
 
+static gboolean covers_same_samples(const Operand *read, const Operand *write)
+{
+    return read->route == ROUTE_DIRECT && read->y == write->y && read->stride == write->stride &&
+           !read->start;
+}
+
 /* Whether each sample of the first input that it reads is one that it alone overwrites, in the same
  * iteration, or else is in a plane that stays as it is. */
 static gboolean reads_only_its_own(const Stage *stage, GHashTable *unchanged)
@@ -100,8 +106,7 @@ static gboolean reads_only_its_own(const Stage *stage, GHashTable *unchanged)
             const Operand *write = stage_operand(stage, k);
             safe = stage->kind == STAGE_STORE && write->writes &&
                    write->plane->kind == PLANE_OUTPUT &&
-                   write->plane->index == read->plane->index && read->route == ROUTE_DIRECT &&
-                   read->y == write->y && read->stride == write->stride && !read->start;
+                   write->plane->index == read->plane->index && covers_same_samples(read, write);
         }
         if (!safe)
             return FALSE;
@@ -125,8 +130,32 @@ static void find_shortcuts(Plan *plan)
     FOR_EACH (const Stage, stage, plan->stages)
         if (stage->is_output && plan->in_place)
             plan->in_place = reads_only_its_own(stage, unchanged);
-    FOR_EACH (Stage, stage, plan->stages)
-        stage->unrepeatable = stage->axes || (stage->is_output && plan->in_place);
+}
+
+static Plane *next_state(const Plan *plan, const Operand *read)
+{
+    return read->plane && read->plane->kind == PLANE_STATE
+               ? plan->planes->pdata[read->plane->id + 1]
+               : NULL;
+}
+
+/* State that is read only as it is replaced needs no second copy, which halves its traffic. */
+static void find_overwritten_state(const Plan *plan)
+{
+    FOR_EACH (Plane, plane, plan->planes)
+        plane->overwrites = plane->kind == PLANE_NEXT_STATE;
+    FOR_EACH (const Stage, stage, plan->stages) {
+        for (guint i = 0; i < stage->operands->len; i++) {
+            const Operand *read = stage_operand(stage, i);
+            Plane *next = next_state(plan, read);
+            gboolean replaced = FALSE;
+            for (guint k = 0; next && k < stage->operands->len; k++)
+                replaced |= stage_operand(stage, k)->plane == next &&
+                            covers_same_samples(read, stage_operand(stage, k));
+            if (next && !replaced)
+                next->overwrites = FALSE;
+        }
+    }
 }
 
 void plan_schedule(Plan *plan, const GPtrArray *nodes)
@@ -134,4 +163,8 @@ void plan_schedule(Plan *plan, const GPtrArray *nodes)
     fill_passes(plan, nodes);
     size_rings(plan);
     find_shortcuts(plan);
+    find_overwritten_state(plan);
+    FOR_EACH (Stage, stage, plan->stages)
+        stage->unrepeatable =
+            stage->axes || (stage->is_output && plan->in_place) || stage_overwrites_state(stage);
 }

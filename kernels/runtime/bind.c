@@ -39,7 +39,9 @@ static void size_plane(JitcvStream *stream, const Plane *plane)
     memory->rows = value_of(stream->wholes, plane->grid.size[AXIS_Y]);
     memory->row_bytes = (gsize)memory->width * plane->pixel_bytes;
     memory->stride = (gssize)memory->row_bytes;
-    if (plane->kind != PLANE_ROWS)
+    if (plane->overwrites)
+        memory->data = memory[-1].data;
+    else if (plane->kind != PLANE_ROWS)
         memory->data = stream_allocate(stream, (gsize)memory->rows, memory->row_bytes);
 }
 
@@ -195,17 +197,17 @@ static void bind_stage(JitcvStream *stream, const Stage *stage)
 {
     BoundStage *bound = &stream->stages[stage->id];
     const guint lanes = stream->program->lanes[stage->id];
-    *bound = (BoundStage){code_loop(stream->program->code, stage->id),
-                          MAX(lanes, 1),
-                          value_of(stream->wholes, stage->grid.size[AXIS_X]) * stage->repeat,
-                          .rows = value_of(stream->wholes, stage->grid.size[AXIS_Y]),
-                          .longest = G_MAXINT64,
-                          .joins_rows = !stage->pulls && stage->axes != REDUCE_COLUMNS,
-                          .can_stream = stage_can_stream(stage, lanes),
-                          .slots = stream_allocate(stream, stage->slots->len, sizeof(Slot)),
-                          .operands =
-                              stream_allocate(stream, stage->operands->len, sizeof(BoundOperand)),
-                          .ring_rows = stage->ring_rows};
+    *bound = (BoundStage){
+        code_loop(stream->program->code, stage->id),
+        MAX(lanes, 1),
+        value_of(stream->wholes, stage->grid.size[AXIS_X]) * stage->repeat,
+        .rows = value_of(stream->wholes, stage->grid.size[AXIS_Y]),
+        .longest = G_MAXINT64,
+        .joins_rows = !stage->pulls && stage->axes != REDUCE_COLUMNS,
+        .can_stream = stage_can_stream(stage, lanes) && !stage_overwrites_state(stage),
+        .slots = stream_allocate(stream, stage->slots->len, sizeof(Slot)),
+        .operands = stream_allocate(stream, stage->operands->len, sizeof(BoundOperand)),
+        .ring_rows = stage->ring_rows};
     for (guint i = 0; bound->operands && i < stage->operands->len; i++)
         bind_operand(stream, bound, stage_operand(stage, i), &bound->operands[i]);
     FOR_EACH (const Node, node, stage->slots)
