@@ -112,6 +112,8 @@ Value interleave(const Emitter *e, const Value *members, guint k);
 Value interleave_groups(const Emitter *e, const Value *members,
                         guint k); /* undoes deinterleave() */
 
+Value unpack_in_blocks(const Emitter *e, Value bytes); /* undoes isa_pack_in_blocks() */
+
 /* values.c */
 gboolean looks_up_words(const Stage *stage, const Instruction *instruction, const guint *bits);
 gboolean stage_maps_four_bytes(const Stage *stage); /* it reads and writes only such pixels */
@@ -141,6 +143,10 @@ Value emit_read(Emitter *e, const Instruction *instruction, guint bits);
 Value emit_shared_half(const Emitter *e, const Instruction *instruction); /* or NULL */
 Value emit_taps(Emitter *e, const Instruction *instruction, guint bits);
 Value emit_lookup(Emitter *e, const Instruction *instruction);
+
+/* From words to words by way of a table of bytes, or NULL. Packing and unpacking within blocks undo
+ * each other, so nothing is shuffled across them. */
+Value emit_packed_lookup(Emitter *e, const Instruction *instruction);
 
 /* groups.c */
 Value emit_word(Emitter *e, guint index); /* s16 lanes that saturate to its u8 */
@@ -184,7 +190,8 @@ Value isa_lookup_words(const Emitter *e, Value words, Value indices); /* a power
 Value isa_multiply_high(const Emitter *e, Value a, Value b, gboolean is_signed);
 Value isa_multiply_round(const Emitter *e, Value a, Value b); /* s16 a * b / 2^15, to nearest */
 Value isa_pack(const Emitter *e, Value signed_lanes,
-               JitcvType type);                                /* from 16 or 32 bits, saturated */
+               JitcvType type);                        /* from 16 or 32 bits, saturated */
+Value isa_pack_in_blocks(const Emitter *e, Value s16); /* pairs of registers, to saturated u8 */
 Value isa_pack_pairs(const Emitter *e, Value even, Value odd); /* from s16 to saturated u8 */
 
 /* The same value, by way of the stack where that widens it faster: AVX2 takes three slow shuffles

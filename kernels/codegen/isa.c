@@ -128,6 +128,19 @@ static Value pack_blocks(const Emitter *e, Value vector, guint n, gboolean is_si
                           NULL, halves, 2);
 }
 
+static Value pack_two_registers(const Emitter *e, Value words, Value b G_GNUC_UNUSED,
+                                const void *data G_GNUC_UNUSED)
+{
+    return pack_blocks(e, words, 2, FALSE);
+}
+
+Value isa_pack_in_blocks(const Emitter *e, Value s16)
+{
+    return e->target->isa >= ISA_AVX2 ? by_register(e, 2 * target_vector_bits(e->target), s16, NULL,
+                                                    pack_two_registers, NULL)
+                                      : NULL;
+}
+
 Value isa_pack(const Emitter *e, Value signed_lanes, JitcvType type)
 {
     const guint n = bits_of(signed_lanes) / type_bits(type);

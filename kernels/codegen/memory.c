@@ -175,6 +175,18 @@ Value emit_taps(Emitter *e, const Instruction *instruction, guint bits)
     return total;
 }
 
+Value emit_packed_lookup(Emitter *e, const Instruction *instruction)
+{
+    const Operand *operand = stage_operand(e->stage, instruction->operand);
+    if (e->target->isa < ISA_AVX2 || e->bits[instruction->args[0]] != 16 || e->bytes ||
+        operand->type != JITCV_U8 || !table_is_bytewise(operand) ||
+        8 * e->lanes % target_vector_bits(e->target) != 0)
+        return NULL;
+    Value index = isa_pack_in_blocks(e, emit_word(e, instruction->args[0]));
+    return unpack_in_blocks(e, isa_lookup_bytes(e, e->pointers[instruction->operand],
+                                                (guint)operand->table->size, index));
+}
+
 static Value look_up_bytes(Emitter *e, const Instruction *instruction, gboolean in_words)
 {
     const Operand *operand = stage_operand(e->stage, instruction->operand);

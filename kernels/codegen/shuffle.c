@@ -198,6 +198,12 @@ Value interleave(const Emitter *e, const Value *members, guint k)
     return interleave_by(e, members, k, BLOCK_BITS);
 }
 
+Value unpack_in_blocks(const Emitter *e, Value bytes)
+{
+    const Value members[] = {bytes, LLVMConstNull(LLVMTypeOf(bytes))};
+    return as_whole(e, interleave_by(e, members, 2, target_vector_bits(e->target)), 16);
+}
+
 Value interleave_groups(const Emitter *e, const Value *members, guint k)
 {
     return interleave_by(e, members, k, e->unordered ? target_vector_bits(e->target) : BLOCK_BITS);

@@ -185,6 +185,11 @@ static Value build_whole(Emitter *e, guint index, guint bits)
         return resize_whole(e, take_half(e, index), bits, node->range.lo < 0);
     if (e->halves && natural == 16 && bits == 8)
         return join_halves(e, index);
+    Value words = node->op == OP_LOOKUP && natural == 8 && bits == 16 && !e->joined
+                      ? emit_packed_lookup(e, instruction)
+                      : NULL;
+    if (words)
+        return words;
     if (gives_mask(node))
         return resize_whole(e, get_mask(e, index), bits, FALSE);
     if (node->op == OP_READ)
