@@ -47,6 +47,7 @@ engine_sources = files(
   'graph/range.c',
   'graph/sample.c',
   'graph/simplify.c',
+  'plan/cheapen.c',
   'plan/curve.c',
   'plan/fixed.c',
   'plan/flatten.c',

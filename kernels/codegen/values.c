@@ -170,6 +170,16 @@ static Value join_halves(const Emitter *e, guint index)
     return join_words(e, words[0], words[1]);
 }
 
+/* A table of bytes gives its entries in the lanes that are asked for first. NULL means bytes. */
+static Value look_up_once(Emitter *e, guint index, guint bits)
+{
+    const Value *built = e->forms[index].whole;
+    if (built[0] || built[1])
+        return built[0] ? built[0] : built[1];
+    return bits == 16 && !e->joined ? emit_packed_lookup(e, stage_instruction(e->stage, index))
+                                    : NULL;
+}
+
 static Value build_whole(Emitter *e, guint index, guint bits)
 {
     const Instruction *instruction = stage_instruction(e->stage, index);
@@ -185,11 +195,9 @@ static Value build_whole(Emitter *e, guint index, guint bits)
         return resize_whole(e, take_half(e, index), bits, node->range.lo < 0);
     if (e->halves && natural == 16 && bits == 8)
         return join_halves(e, index);
-    Value words = node->op == OP_LOOKUP && natural == 8 && bits == 16 && !e->joined
-                      ? emit_packed_lookup(e, instruction)
-                      : NULL;
-    if (words)
-        return words;
+    Value entries = node->op == OP_LOOKUP && natural == 8 ? look_up_once(e, index, bits) : NULL;
+    if (entries)
+        return convert_whole(e, entries, node->range, bits);
     if (gives_mask(node))
         return resize_whole(e, get_mask(e, index), bits, FALSE);
     if (node->op == OP_READ)

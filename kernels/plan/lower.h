@@ -16,6 +16,9 @@ void lower(Lowerer *lowerer, const Node **roots, guint n_roots);
  */
 guint node_cost(const Node *node);
 
+/* cheapen.c. A node is `delicate` if its last bit can show, as it reaches more than a rounding. */
+const Node *cheapen(Graph *graph, const Node *node, gboolean delicate);
+
 /* recast.c: the rewrites that add sources or change their types, and so come before any stage is
  * laid out. `done` holds the earlier answers. */
 const Node *recast(Graph *graph, const Node *node, GHashTable *done);

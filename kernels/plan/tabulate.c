@@ -35,18 +35,19 @@ static const Node *fit_step(const Samples *table)
 }
 
 /* The biases b for which floor((line[x] + b) / unit), once limited, gives every entry: from `least`
- * to below `bound`. */
-static void find_biases(const Samples *table, const double *line, double unit, double *least,
-                        double *bound)
+ * to below `bound`. What is within `pull` below an even result counts as that result. */
+static void find_biases(const Samples *table, const double *line, double unit, double pull,
+                        double *least, double *bound)
 {
     *least = -INFINITY;
     *bound = INFINITY;
     for (gint x = 0; x < table->n; x++) {
         const double needed = (double)table->entries[x] * unit - line[x];
+        const gboolean odd = pull > 0 && (gint)table->entries[x] % 2 != 0;
         if (table->entries[x] > table->range.lo)
-            *least = MAX(*least, needed);
+            *least = MAX(*least, needed - (odd ? 0 : pull));
         if (table->entries[x] < table->range.hi)
-            *bound = MIN(*bound, needed + unit);
+            *bound = MIN(*bound, needed + unit - (odd ? pull : 0));
     }
 }
 
@@ -63,7 +64,7 @@ static double best_slope(const Samples *table)
             double least = 0;
             for (gint x = 0; x < table->n; x++)
                 line[x] = tried[side] * x;
-            find_biases(table, line, 1, &least, &room[side]);
+            find_biases(table, line, 1, 0, &least, &room[side]);
             room[side] -= least;
         }
         const guint worse = room[0] < room[1] ? 0 : 1;
@@ -94,11 +95,18 @@ static const Node *correction(const Samples *table, const double *line, double b
     return binary(graph, OP_MIN, bit, constant(graph, 1));
 }
 
+static const Node *shift_to_even(Graph *graph, const Node *fixed, gint bits)
+{
+    const Node *odd = binary(graph, OP_BIT_AND, unary_with(graph, OP_SHIFT_RIGHT, bits, fixed),
+                             constant(graph, 1));
+    return unary_with(graph, OP_SHIFT_RIGHT, bits, add(graph, fixed, odd));
+}
+
 typedef struct {
     guint bits;
-    guint lift; /* if not 0, the index is shifted up by this and the high half is taken */
-    gboolean
-        correcting; /* ties to even, or a slight curve, leave some entries one above any line */
+    guint lift;          /* if not 0, the index is shifted up by this and the high half is taken */
+    guint tie_bits;      /* if not 0, ties go to even, and are told by this many fraction bits */
+    gboolean correcting; /* a slight curve leaves some entries one above any line */
 } LineForm;
 
 static const Node *fit_line(const Samples *table, double slope, LineForm form)
@@ -109,7 +117,7 @@ static const Node *fit_line(const Samples *table, double slope, LineForm form)
     const gint sign = slope < 0 ? -1 : 1;
     const gint extra = form.lift ? 16 - (gint)form.lift : 0;
     const double unit = ldexp(1, shift);
-    for (gint attempt = 0; shift >= 0 && attempt < 5; attempt++) {
+    for (gint attempt = 0; shift >= (gint)form.tie_bits && attempt < 5; attempt++) {
         const gint nudge = attempt % 2 ? (attempt + 1) / 2 : -attempt / 2;
         const double multiplier = rint(ldexp(fabs(slope), shift + extra)) + nudge;
         double line[MOST_ENTRIES];
@@ -117,7 +125,8 @@ static const Node *fit_line(const Samples *table, double slope, LineForm form)
         double bound = 0;
         for (gint x = 0; x < table->n; x++)
             line[x] = sign * floor(ldexp(x * multiplier, -extra));
-        find_biases(table, line, unit, &least, &bound);
+        find_biases(table, line, unit, form.tie_bits ? ldexp(unit, -(gint)form.tie_bits) : 0,
+                    &least, &bound);
         const Node *above = least < bound ? constant(graph, 0) : NULL;
         if (!above && form.correcting)
             above = correction(table, line, bound - 1, unit);
@@ -128,7 +137,10 @@ static const Node *fit_line(const Samples *table, double slope, LineForm form)
                                constant(graph, multiplier))
                       : scale_by(graph, table->x, multiplier);
         const Node *below =
-            fixed_point_sum(graph, &term, &sign, 1, bound - 1, (guint)shift, table->range);
+            fixed_point_sum(graph, &term, &sign, 1, bound - 1, (guint)shift - form.tie_bits,
+                            form.tie_bits ? range_of_type(JITCV_S32) : table->range);
+        if (form.tie_bits)
+            below = shift_to_even(graph, below, (gint)form.tie_bits);
         return saturate(graph, add(graph, below, above), table->range.lo, table->range.hi);
     }
     return NULL;
@@ -136,7 +148,8 @@ static const Node *fit_line(const Samples *table, double slope, LineForm form)
 
 const Node *tabulate(Graph *graph, const Node *index, const Real *entries, gboolean fast_tables)
 {
-    static const LineForm forms[] = {{16}, {16, 8}, {32}, {16, 8, TRUE}, {32, 0, TRUE}};
+    static const LineForm forms[] = {{16}, {16, 8},          {16, 0, 7},      {16, 8, 5},
+                                     {32}, {16, 8, 0, TRUE}, {32, 0, 0, TRUE}};
     Samples table = {graph,
                      offset_by(graph, index, -index->range.lo),
                      entries,
