@@ -10,7 +10,7 @@ halide_dep = declare_dependency(
 
 executable('jitcv-bench',
   files(
-    'main.cpp',
+    'main.cpp', '../tests/library/allocator.c',
     'harness/compare.cpp', 'harness/element.cpp', 'harness/floor.cpp', 'harness/frame.cpp',
     'harness/library.cpp', 'harness/output.cpp', 'harness/process.cpp', 'harness/timing.cpp',
     'peers/ffmpeg.cpp', 'peers/gstreamer.cpp', 'peers/halide.cpp', 'peers/halide-colour.cpp',

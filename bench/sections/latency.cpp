@@ -1,4 +1,5 @@
 // The costs that do not grow with the frame: compiling, calling, and memory.
+#include "../../tests/library/allocator.h"
 #include "harness/element.hpp"
 #include "harness/library.hpp"
 #include "harness/process.hpp"
@@ -69,7 +70,7 @@ void time_parameter_change()
 double allocations_per_call(const Action &action)
 {
     constexpr int calls = 1000;
-    const uint64_t before = count_allocations();
+    const guint before = count_allocations();
     for (int i = 0; i < calls; i++)
         action();
     return double(count_allocations() - before) / calls;

@@ -3,6 +3,7 @@
 #include "graph/coordinates.h"
 
 #include <math.h>
+#include <string.h>
 
 static Real saturate(Real value, Real lo, Real hi)
 {
@@ -121,10 +122,15 @@ Real evaluate(const Node *node, const Real *args)
     return node_is_integer(node) ? value + 0 : value;
 }
 
+/* Each step runs over a batch, since a Real is slow to read back just after it is written. */
+enum {
+    BATCH = 16
+};
+
 struct TableStep {
     const Node *node;
     const TableStep *args[3];
-    Real result;
+    Real results[BATCH];
 };
 
 TableStep *table_steps_new(const Node *function)
@@ -141,31 +147,43 @@ TableStep *table_steps_new(const Node *function)
     return steps;
 }
 
-Real table_steps_run(TableStep *steps, const Real *values, const gint64 *wholes, gint64 index)
+static void run_step(TableStep *step, const gint64 *wholes, const Map *map, gint64 first, gsize n)
 {
-    TableStep *step = steps;
-    for (; step->node; step++) {
-        const Node *node = step->node;
-        Real args[3] = {0};
-        if (node_is_uniform(node)) {
-            step->result = node_is_constant(node) ? node->value : values[node->id];
-        } else if (node->n_args) {
-            for (guint i = 0; i < node->n_args; i++)
-                args[i] = step->args[i]->result;
-            step->result = evaluate(node, args);
-        } else {
-            step->result = node->op == OP_READ ? coordinate_read(node, index, wholes)
-                                               : node->range.lo + (Real)index;
-        }
+    const Node *node = step->node;
+    Real args[3] = {0};
+    for (gsize at = 0; at < n; at++) {
+        for (guint i = 0; i < node->n_args; i++)
+            memcpy(&args[i], &step->args[i]->results[at], sizeof(Real));
+        const gint64 index = first + (gint64)at;
+        step->results[at] = node->n_args ? evaluate(node, args)
+                            : node->op == OP_READ
+                                ? coordinate_read(node, map_index(map, index, wholes), wholes)
+                                : node->range.lo + (Real)index;
     }
-    return step[-1].result;
+}
+
+void table_steps_run(TableStep *steps, const Real *values, const gint64 *wholes, const Map *map,
+                     gsize count, Real *results)
+{
+    TableStep *end = steps;
+    for (; end->node; end++)
+        for (gsize at = 0; node_is_uniform(end->node) && at < BATCH; at++)
+            memcpy(&end->results[at],
+                   node_is_constant(end->node) ? &end->node->value : &values[end->node->id],
+                   sizeof(Real));
+    for (gsize first = 0; first < count; first += BATCH) {
+        const gsize n = MIN(count - first, BATCH);
+        for (TableStep *step = steps; step < end; step++)
+            if (!node_is_uniform(step->node))
+                run_step(step, wholes, map, (gint64)first, n);
+        memcpy(results + first, end[-1].results, n * sizeof(Real));
+    }
 }
 
 void evaluate_table(const Table *table, const Real *values, Real *entries)
 {
     g_autofree TableStep *steps = table_steps_new(table->function);
-    for (gsize i = 0; i < table->size; i++)
-        entries[i] = table_steps_run(steps, values, NULL, (gint64)i);
+    table_steps_run(steps, values, NULL, NULL, table->size, entries);
 }
 
 const char *format_real(char *buffer, Real value)

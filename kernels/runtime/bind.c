@@ -124,6 +124,10 @@ static void bind_operand(JitcvStream *stream, BoundStage *bound, const Operand *
         bind_table(stream, bound, operand, own);
         break;
     }
+    if (operand->node && node_source(operand->node)->kind == SOURCE_FORMULA)
+        own->known = stream_allocate(
+            stream, (gsize)(operand->route == ROUTE_ROW ? bound->rows : bound->width),
+            sizeof(Real));
     for (const Map *map = operand->y; map && !own->rows; map = map->next)
         if (map->kind == MAP_SAMPLE)
             own->rows = stream_allocate(stream, (gsize)bound->rows, sizeof(gint64));

@@ -33,9 +33,8 @@ static void fill_table(const JitcvStream *stream, const Operand *operand, BoundO
     if (!fresh)
         return;
     if (own->numbers) {
-        for (gsize i = 0; i < table->size; i++)
-            own->known[own->numbers->len + i] =
-                table_steps_run(own->steps, stream->values, NULL, (gint64)i);
+        table_steps_run(own->steps, stream->values, NULL, NULL, table->size,
+                        own->known + own->numbers->len);
         entries = own->known + own->numbers->len;
     }
     const gsize size = jitcv_type_size(operand->type);
@@ -51,7 +50,7 @@ static void fill_table(const JitcvStream *stream, const Operand *operand, BoundO
 }
 
 static void fill_list(const JitcvStream *stream, const Stage *stage, const Operand *operand,
-                      guint8 *table)
+                      const BoundOperand *own)
 {
     const BoundStage *bound = &stream->stages[stage->id];
     const Access *access = node_access(operand->node);
@@ -59,12 +58,16 @@ static void fill_list(const JitcvStream *stream, const Stage *stage, const Opera
     const gboolean across = source->axis == AXIS_X;
     const gint64 repeat = across ? stage->repeat : 1;
     const gsize size = jitcv_type_size(source->type);
-    g_autofree TableStep *steps = source->value ? table_steps_new(source->value) : NULL;
-    for (gint64 i = 0; i < (across ? bound->width / repeat : bound->rows); i++) {
+    const gint64 count = across ? bound->width / repeat : bound->rows;
+    if (source->value) {
+        g_autofree TableStep *steps = table_steps_new(source->value);
+        table_steps_run(steps, stream->values, stream->wholes, access->maps[source->axis],
+                        (gsize)count, own->known);
+    }
+    guint8 *table = own->table;
+    for (gint64 i = 0; i < count; i++) {
         const Real value =
-            steps ? table_steps_run(steps, stream->values, stream->wholes,
-                                    map_index(access->maps[source->axis], i, stream->wholes))
-                  : coordinate_read(operand->node, i, stream->wholes);
+            source->value ? own->known[i] : coordinate_read(operand->node, i, stream->wholes);
         for (gint64 copy = 0; copy < repeat; copy++, table += size)
             sample_write(table, source->type, value);
     }
@@ -173,7 +176,7 @@ static void set_up_operand(JitcvStream *stream, const Stage *stage, guint index,
     else if (operand->route == ROUTE_DIRECT)
         place_direct(stream, bound, operand, own);
     else if (fresh || node_source(operand->node)->kind != SOURCE_FORMULA)
-        fill_list(stream, stage, operand, own->table);
+        fill_list(stream, stage, operand, own);
     if (own->n_picked)
         picker_prepare(&own->picker, own->offsets, own->n_picked,
                        (guint)jitcv_type_size(operand->type),

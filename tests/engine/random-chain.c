@@ -12,7 +12,9 @@ static const char *const rules[128] = {
             "scale(1/"
             "8),lut([7,200,3,9,1,0,255,8,6,5,4,90,3,2,1,0,44,17,300,2])|colormap(turbo)|blend(@V,@"
             "K)|absdiff(@V)|"
-            "scale(1/peak),pow(@P),scale(peak)|scale(@K),add(@k)|lut([p,q,3])",
+            "scale(1/"
+            "peak),pow(@P),scale(peak)|scale(@K),add(@k)|lut([p,q,3])|clamp(p*9,q*60)|expr(v*(1-(x*"
+            "x+y*y/3)/(width*90)))",
     ['C'] = "rgb|gray|yuv|yuv|bitdepth(8)|bitdepth(10)|bitdepth(16)|bitdepth(f32)|bitdepth(f16)|"
             "channels(bgr)|channels(g)|"
             "channels(yuv)|channels(rgba)|channels([c1,c0])|tensor|tensor(nchw)|argmax",

@@ -4,7 +4,7 @@
 #include <jitcv/stream.h>
 #include <math.h>
 
-static const char *const levels[] = {"native", "x86-64", "x86-64-v2", "x86-64-v3"};
+static const char *const levels[] = {"native", "x86-64", "x86-64-v2", "x86-64-v3", "x86-64-v4"};
 
 typedef struct {
     JitcvStream *stream;
@@ -113,6 +113,45 @@ static void test_curves(gconstpointer level)
     }
 }
 
+static void test_limits(gconstpointer level)
+{
+    static const double limits[] = {-3, 0, 0.5, 17.5, 18.5, 99.49, 254.6, 300, INFINITY, NAN};
+    const guint n = G_N_ELEMENTS(limits);
+    g_setenv("JITCV_CPU", level, TRUE);
+    const Row row = row_new("param(a=0,b=1),expr(min(max(v,a),b))", layout_named("u16"), 400);
+    for (guint i = 0; i < n * n; i++) {
+        const double a = limits[i % n];
+        const double b = limits[i / n];
+        jitcv_stream_set_parameter(row.stream, 0, a);
+        jitcv_stream_set_parameter(row.stream, 1, b);
+        row_run(&row);
+        for (gint x = 0; x < row.n; x++)
+            g_assert_cmpfloat(sample(row.output, x), ==,
+                              isnan(a) || isnan(b) ? 0 : CLAMP(rint(MIN(MAX(x, a), b)), 0, 65535));
+    }
+    row_free(&row);
+}
+
+static void test_deep_tables(gconstpointer level)
+{
+    JitcvLayout ten_bits = layout_named("GRAY16_LE");
+    ten_bits.depth = 10;
+    g_setenv("JITCV_CPU", level, TRUE);
+    /* Results of 8 and of 10 bits take different tables. */
+    for (gint top = 200; top <= 1000; top += 800) {
+        g_autofree char *text = g_strdup_printf("param(p=1),expr(%d*abs(sin(v*p)))", top);
+        const Row row = row_new(text, ten_bits, 1024);
+        for (gint eighths = 1; eighths < 9; eighths++) {
+            jitcv_stream_set_parameter(row.stream, 0, eighths / 8.0);
+            row_run(&row);
+            for (gint x = 0; x < 1024; x++)
+                assert_within_tolerance(sample(row.output, x), top * fabs(sin(x * eighths / 8.0)),
+                                        top);
+        }
+        row_free(&row);
+    }
+}
+
 static double by_library(const char *name, double x, double y)
 {
     switch (name[0]) {
@@ -190,6 +229,8 @@ int main(int argc, char **argv)
     } tests[] = {{"lines", test_lines},
                  {"ramps", test_ramps},
                  {"curves", test_curves},
+                 {"limits", test_limits},
+                 {"deep-tables", test_deep_tables},
                  {"elementary", test_elementary}};
     g_test_init(&argc, &argv, NULL);
     for (guint i = 0; i < G_N_ELEMENTS(tests) * G_N_ELEMENTS(levels); i++) {

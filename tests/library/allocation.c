@@ -1,48 +1,5 @@
-/* Counts calls of the allocator by standing in for glibc's. */
+#include "allocator.h"
 #include "support.h"
-
-#include <errno.h>
-#include <stdatomic.h>
-
-void *__libc_malloc(size_t size);
-void *__libc_calloc(size_t count, size_t size);
-void *__libc_realloc(void *memory, size_t size);
-void *__libc_memalign(size_t alignment, size_t size);
-int posix_memalign(void **memory, size_t alignment, size_t size);
-
-static atomic_uint allocations;
-
-/* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): glibc's names are reserved. */
-void *malloc(size_t size)
-{
-    allocations++;
-    return __libc_malloc(size);
-}
-
-void *calloc(size_t count, size_t size)
-{
-    allocations++;
-    return __libc_calloc(count, size);
-}
-
-void *realloc(void *memory, size_t size)
-{
-    allocations++;
-    return __libc_realloc(memory, size);
-}
-
-void *aligned_alloc(size_t alignment, size_t size)
-{
-    allocations++;
-    return __libc_memalign(alignment, size);
-}
-
-int posix_memalign(void **memory, size_t alignment, size_t size)
-{
-    *memory = aligned_alloc(alignment, size);
-    return *memory ? 0 : ENOMEM;
-}
-/* NOLINTEND(readability-inconsistent-declaration-parameter-name) */
 
 static void check_chain(const char *chain, gboolean in_place)
 {
@@ -50,21 +7,21 @@ static void check_chain(const char *chain, gboolean in_place)
     memset(input->data, 9, input->frames * input->frame_stride);
     g_autoptr(JitcvFunction) function = parse(chain);
 
-    const guint at_start = allocations;
+    const guint at_start = count_allocations();
     g_autoptr(JitcvMatrix) result = apply(function, *input);
     g_autoptr(JitcvKernel) kernel = compile(function, *input);
-    g_assert_cmpuint(allocations, >, at_start);
+    g_assert_cmpuint(count_allocations(), >, at_start);
 
     const JitcvMatrix *output = in_place ? input : result;
     for (int round = 0; round < 4; round++) {
-        const guint before = allocations;
+        const guint before = count_allocations();
         const double gain = 2 + round;
         g_assert_true(jitcv_function_set_parameter(function, "g", gain, NULL));
         apply_into(function, *input, *output);
         g_assert_true(
             jitcv_kernel_run(kernel, input, 1, output, &(JitcvRun){.parameters = &gain}, NULL));
-        if (round > 0 && allocations != before)
-            g_error("%s made %u allocations", chain, allocations - before);
+        if (round > 0 && count_allocations() != before)
+            g_error("%s made %u allocations", chain, count_allocations() - before);
     }
 }
 

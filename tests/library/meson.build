@@ -10,7 +10,8 @@ if sanitizers == 'none' and cc.has_function('__libc_malloc')
 endif
 
 foreach name, suites : programs
-  program = executable(name, name + '.c', dependencies: jitcv_dep)
+  sources = [name + '.c'] + (name == 'allocation' ? ['allocator.c'] : [])
+  program = executable(name, sources, dependencies: jitcv_dep)
   test('library-' + name, program, env: test_env, protocol: 'tap', suite: suites, timeout: 120)
 endforeach
 

@@ -37,4 +37,5 @@ run() {
         "$build/test-$1" "${@:2}"
 }
 JITCV_CASES=${1:-200} run differential -p /random/native
-run lowerings -p /lines/native -p /ramps/native -p /curves/native -p /elementary/native
+run lowerings -p /lines/native -p /ramps/native -p /curves/native -p /limits/native \
+    -p /deep-tables/native -p /elementary/native
