@@ -10,7 +10,9 @@ tools/setup.sh fuzz
 mkdir -p "$build/corpus"
 
 read -ra flags <<<"$(pkg-config --cflags --libs glib-2.0) $("llvm-config-$llvm" --ldflags --libs | xargs)"
-"clang-$llvm" -std=c11 -O0 -g -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all \
+# The check of function types reads the bytes before a callee, and generated code may start a page.
+"clang-$llvm" -std=c11 -O0 -g -fsanitize=fuzzer,address,undefined -fno-sanitize=function \
+    -fno-sanitize-recover=all \
     -Ikernels -Ikernels/include -isystem "$("llvm-config-$llvm" --includedir)" \
     kernels/{syntax,library,graph,plan,codegen,runtime}/*.c tests/engine/{frames,fuzz-chain}.c \
     "${flags[@]}" -lm -o "$build/fuzz-chain"
