@@ -154,12 +154,11 @@ static void bind_reduction(JitcvStream *stream, const Stage *stage, BoundStage *
     for (guint i = 0; i < stage->sinks->len; i++) {
         const Sink *sink = stage_sink(stage, i);
         gint64 terms = 0;
-        if (sink->source->op != OP_ADD)
-            continue;
-        /* Joining rows would move fractions to other lanes, and so let the stride change a sum. */
+        /* Joining rows would move fractions to other lanes, and so let the stride change a sum, or
+         * which zero or NaN an extreme is. */
         if (!node_is_integer(sink->value))
             bound->joins_rows = FALSE;
-        else if (sum_bits(sink->value->range, &terms))
+        else if (sink->source->op == OP_ADD && sum_bits(sink->value->range, &terms))
             bound->longest =
                 MIN(bound->longest, terms * (bound->loop ? bound->lanes : stage->repeat));
     }

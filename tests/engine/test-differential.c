@@ -147,6 +147,22 @@ static void test_widths(void)
     g_assert_cmpuint(coverage.tight, >=, coverage.samples * 9 / 10);
 }
 
+/* Which of two zeros is the least depends on the order that they are met in. */
+static void test_signed_zeros(void)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(7);
+    g_autoptr(JitcvChain) chain = jitcv_chain_parse("expr((v>0 ? 1.5 : -1.5)*0),min", -1, NULL);
+    Coverage coverage = {0};
+    g_unsetenv("JITCV_BACKEND");
+    g_unsetenv("JITCV_CPU");
+    Trial trial = {
+        chain, {1, {layout_named("f32")}}, layout_named("f32"), .height = 9, .n_frames = 1};
+    for (trial.width = 1; trial.width <= 130; trial.width++) {
+        g_autofree char *fault = trial_run(&trial, random, &coverage);
+        g_assert_cmpstr(fault, ==, NULL);
+    }
+}
+
 int main(int argc, char **argv)
 {
     static const char *const levels[] = {"native",    "x86-64",    "x86-64-v2",
@@ -158,5 +174,6 @@ int main(int argc, char **argv)
         g_test_add_data_func(path, levels[i], test_level);
     }
     g_test_add_func("/widths", test_widths);
+    g_test_add_func("/signed-zeros", test_signed_zeros);
     return g_test_run();
 }
