@@ -105,6 +105,7 @@ static gboolean map_work(GstJitcvRunner *self, Work *work, GstBuffer *first,
         const GstJitcvPort *port = &route->inputs[i];
         const gboolean written = i == 0 && work->mode == MODE_IN_PLACE;
         frame->n_maps = 0;
+        frame->woven = FALSE;
         if (!gst_jitcv_route_reads(route, i))
             continue;
         if (!gst_jitcv_frame_map(frame, i == 0 ? first : buffers[i], port,
@@ -125,7 +126,7 @@ static gboolean run_frame(GstJitcvRunner *self, const Work *work, GstBuffer *inp
     JitcvImage images[JITCV_MAX_INPUTS];
     guint progressive = 0;
     for (guint i = 0; i < work->n_inputs; i++) {
-        if (gst_jitcv_route_reads(route, i) && !work->inputs[i].woven)
+        if (!work->inputs[i].woven)
             progressive |= 1U << i;
         images[i] = gst_jitcv_route_reads(route, i)
                         ? gst_jitcv_frame_slot(&work->inputs[i], index % route->inputs[i].frames)

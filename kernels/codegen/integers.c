@@ -79,7 +79,7 @@ static Value interpolate(const Emitter *e, Value a, Value b, Value weight)
     if (!step) {
         Value product =
             build(e, LLVMMul, resize_whole(e, span, 32, TRUE), resize_whole(e, weight, 32, TRUE));
-        Value rounded = build_with(e, LLVMAdd, product, WHOLE_WEIGHT / 2);
+        Value rounded = build_with(e, LLVMAdd, product, WHOLE_WEIGHT / 2.0L);
         step = resize_whole(e, build_with(e, LLVMAShr, rounded, 15), 16, TRUE);
     }
     return build(e, LLVMAdd, a, step);

@@ -151,7 +151,7 @@ static void test_widths(void)
 static void test_signed_zeros(void)
 {
     g_autoptr(GRand) random = g_rand_new_with_seed(7);
-    g_autoptr(JitcvChain) chain = jitcv_chain_parse("expr((v>0 ? 1.5 : -1.5)*0),min", -1, NULL);
+    g_autoptr(JitcvChain) chain = jitcv_chain_parse("expr(abs(v) < 1 ? v*0 : 1),min", -1, NULL);
     Coverage coverage = {0};
     g_unsetenv("JITCV_BACKEND");
     g_unsetenv("JITCV_CPU");
