@@ -25,8 +25,15 @@ static void check_chain(const char *chain, gboolean in_place)
     }
 }
 
+static gpointer do_nothing(gpointer data)
+{
+    return data;
+}
+
 static void test_steady_state(void)
 {
+    /* A process's first GThread allocates as it starts, and a helper may start late. */
+    g_thread_join(g_thread_new("first", do_nothing, NULL));
     check_chain("param(g=1), gamma(g)", FALSE);
     check_chain("param(g=1), gaussian(5, g), sobel", TRUE);
     check_chain("param(g=1), absdiff(prev), accumulate(1/g), measure(m=frame_mean(v))", FALSE);

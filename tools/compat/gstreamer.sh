@@ -13,7 +13,9 @@ tools/setup.sh test
 [[ -x $prefix/bin/gst-launch-1.0 ]] || micromamba create --yes --quiet --prefix "$prefix" \
     --channel conda-forge {gstreamer,gst-plugins-{base,good},gst-libav}="$version" zlib expat
 
-export PATH=$prefix/bin:$PATH PKG_CONFIG_PATH=$prefix/lib/pkgconfig LDFLAGS=-Wl,-rpath,$prefix/lib
+export PATH=$prefix/bin:$PATH PKG_CONFIG_PATH=$prefix/lib/pkgconfig
+# OpenCV finds conda-forge's TBB by this path, so it must link with that libstdc++ too.
+export LDFLAGS="-L$prefix/lib -Wl,-rpath,$prefix/lib"
 export GI_TYPELIB_PATH=$prefix/lib/girepository-1.0
 tools/build.sh "$BUILD" -Dwerror=true
 ldd "$BUILD/plugin/libgstjitcv.so" | grep -F "$prefix/lib/libgstreamer"
