@@ -78,9 +78,9 @@ void picker_prepare(Picker *picker, const gsize *offsets, gsize n, guint size, g
         }                                                                                          \
     }
 
-#define DEFINE_SHUFFLER(name, bytes, merge)                                                        \
-    static void name(Picker picker, const guint8 *const *rows, gsize n_rows, guint8 *picked,       \
-                     gsize stride)                                                                 \
+#define DEFINE_SHUFFLER(name, bytes, merge, cpu)                                                   \
+    __attribute__((cpu)) static void name(Picker picker, const guint8 *const *rows, gsize n_rows,  \
+                                          guint8 *picked, gsize stride)                            \
     {                                                                                              \
         typedef guint8 Block __attribute__((vector_size(bytes), aligned(1), may_alias));           \
         if (picker.per_block == 1)                                                                 \
@@ -96,17 +96,16 @@ void picker_prepare(Picker *picker, const gsize *offsets, gsize n, guint size, g
 #define MERGE_WIDE(block, bytes, order)                                                            \
     (Block) _mm512_mask_permutexvar_epi8((__m512i)(block), _mm512_movepi8_mask(~(__m512i)(order)), \
                                          (__m512i)(order), (__m512i)(bytes))
-__attribute__((target("ssse3")))
-DEFINE_SHUFFLER(shuffle_rows, PICK_BYTES, MERGE) __attribute__((target("avx512bw,avx512vbmi")))
-DEFINE_SHUFFLER(permute_rows, WIDE_PICK_BYTES, MERGE_WIDE)
+DEFINE_SHUFFLER(shuffle_rows, PICK_BYTES, MERGE, target("ssse3"))
+DEFINE_SHUFFLER(permute_rows, WIDE_PICK_BYTES, MERGE_WIDE, target("avx512bw,avx512vbmi"))
 #elif defined(__aarch64__)
 #define MERGE(block, bytes, order)                                                                 \
     (Block) vqtbx1q_u8((uint8x16_t)(block), (uint8x16_t)(bytes), (uint8x16_t)(order))
-DEFINE_SHUFFLER(shuffle_rows, PICK_BYTES, MERGE)
+DEFINE_SHUFFLER(shuffle_rows, PICK_BYTES, MERGE, target("+simd"))
 #endif
 
-    static void copy_bytes(Picker picker, const guint8 *const *rows, gsize n_rows, guint8 *picked,
-                           gsize stride)
+static void copy_bytes(Picker picker, const guint8 *const *rows, gsize n_rows, guint8 *picked,
+                       gsize stride)
 {
     for (gsize y = 0; y < n_rows; y++, picked += stride) {
         for (gsize i = 0; i < picker.n_blocks * picker.per_block; i++) {
