@@ -40,7 +40,11 @@ void clamp(In in, Out out, With k)
 
 void square(In in, Out out, With)
 {
-    cv::multiply(in, in, out);
+    // OpenCV's product of 16-bit samples overflows in the last columns of a row.
+    if (in.depth() == CV_16U)
+        cv::min(in, 256, cv::OutputArray(out));
+    const cv::Mat &factor = in.depth() == CV_16U ? out : in;
+    cv::multiply(factor, factor, out);
 }
 
 void absdiff(In in, Out out, With k)
