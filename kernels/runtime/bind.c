@@ -247,6 +247,7 @@ static void choose_bands(const JitcvStream *stream)
 {
     gint64 fewest_rows = G_MAXINT64;
     double bytes = 1;
+    gboolean picks = FALSE;
     FOR_EACH (const Stage, stage, stream->plan->stages)
         if (stage->pulls)
             fewest_rows = MIN(fewest_rows, stream->stages[stage->id].rows);
@@ -254,13 +255,16 @@ static void choose_bands(const JitcvStream *stream)
         const BoundStage *bound = &stream->stages[stage->id];
         bytes += (double)bound->slot_bytes *
                  MIN((double)bound->rows / (double)fewest_rows, bound->ring_rows);
-        for (guint i = 0; i < stage->operands->len; i++)
+        for (guint i = 0; i < stage->operands->len; i++) {
             bytes += (double)bound->operands[i].picked_bytes;
+            picks |= bound->operands[i].n_picked != 0;
+        }
     }
     /* Picks do four rows at a time. */
     const gint64 fitting = (gint64)CLAMP(MOST_BAND_BYTES / bytes, 1, MOST_BAND);
-    const gint64 enough = (gint64)CLAMP(BAND_BYTES / bytes, 4, MOST_BAND);
-    const gint64 band = fitting < 3 ? fitting : (enough + 1) / 4 * 4;
+    const gint64 enough = (gint64)CLAMP(BAND_BYTES / bytes, picks ? 4 : 2, MOST_BAND);
+    const gint64 wanted = MIN(fitting, enough);
+    const gint64 band = wanted < 3 ? wanted : (wanted + 1) / 4 * 4;
     FOR_EACH (const Stage, stage, stream->plan->stages) {
         BoundStage *bound = &stream->stages[stage->id];
         bound->band = stage->axes == REDUCE_COLUMNS ? 1 : band;
