@@ -260,9 +260,10 @@ static void choose_bands(const JitcvStream *stream)
             picks |= bound->operands[i].n_picked != 0;
         }
     }
-    /* Picks do four rows at a time. */
+    /* Picks do four rows at a time. A row goes alone if that keeps it in the first-level cache. */
+    const double fewest = picks ? 4 : bytes > 2 * BAND_BYTES ? 2 : 1;
     const gint64 fitting = (gint64)CLAMP(MOST_BAND_BYTES / bytes, 1, MOST_BAND);
-    const gint64 enough = (gint64)CLAMP(BAND_BYTES / bytes, picks ? 4 : 2, MOST_BAND);
+    const gint64 enough = (gint64)CLAMP(BAND_BYTES / bytes, fewest, MOST_BAND);
     const gint64 wanted = MIN(fitting, enough);
     const gint64 band = wanted < 3 ? wanted : (wanted + 1) / 4 * 4;
     FOR_EACH (const Stage, stage, stream->plan->stages) {
