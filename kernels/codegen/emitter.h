@@ -184,6 +184,7 @@ void accumulator_flush(const Emitter *e, guint index, Value vector);
 Value isa_round_to_s32(const Emitter *e, Value f32); /* NaN gives at most 0; too low, the least */
 Value isa_lookup_bytes(const Emitter *e, Value table, guint size, Value indices);
 enum {
+    PERMUTED_WORDS = 32, /* in a register */
     MOST_PERMUTED_WORDS = 1024
 };
 Value isa_lookup_words(const Emitter *e, Value words, Value indices); /* a power of two, from 32 */

@@ -5,8 +5,7 @@
 #include <string.h>
 
 enum {
-    BLOCK_BYTES = 16,
-    PERMUTED_WORDS = 32
+    BLOCK_BYTES = 16
 };
 
 /* The widest x86 register, in bits, that is no wider than needed for a vector. */
@@ -91,11 +90,22 @@ Value isa_multiply_round(const Emitter *e, Value a, Value b)
                : NULL;
 }
 
+/* Saturates two registers of signed lanes to one, with lanes half as wide, block by block. */
+static Value pack_halves(const Emitter *e, const Value halves[2], gboolean is_signed)
+{
+    static const char *const names[2][2][3] = {
+        {{"llvm.x86.sse2.packuswb.128", "llvm.x86.avx2.packuswb", "llvm.x86.avx512.packuswb.512"},
+         {NULL, "llvm.x86.avx2.packsswb", "llvm.x86.avx512.packsswb.512"}},
+        {{NULL, "llvm.x86.avx2.packusdw", "llvm.x86.avx512.packusdw.512"},
+         {NULL, "llvm.x86.avx2.packssdw", "llvm.x86.avx512.packssdw.512"}}};
+    const guint from = bits_of(halves[0]);
+    return call_intrinsic(e, by_width(lanes_of(halves[0]) * from, names[from / 32][is_signed]),
+                          NULL, halves, 2);
+}
+
 static Value pack_register(const Emitter *e, Value a, Value b, const void *data G_GNUC_UNUSED)
 {
-    static const char *const names[] = {"llvm.x86.sse2.packuswb.128", "llvm.x86.avx2.packuswb",
-                                        "llvm.x86.avx512.packuswb.512"};
-    Value packed = call_intrinsic(e, by_width(lanes_of(a) * 16, names), NULL, (Value[]){a, b}, 2);
+    Value packed = pack_halves(e, (Value[]){a, b}, FALSE);
     guint indices[64] = {0};
     for (guint i = 0; i < lanes_of(packed); i++)
         indices[i] = i - i % BLOCK_BYTES + i % 2 * (BLOCK_BYTES / 2) + i % BLOCK_BYTES / 2;
@@ -112,20 +122,13 @@ Value isa_pack_pairs(const Emitter *e, Value even, Value odd)
 /* Saturates `n` registers into one. Each block of it holds that block of each of them in turn. */
 static Value pack_blocks(const Emitter *e, Value vector, guint n, gboolean is_signed)
 {
-    static const char *const names[2][2][3] = {
-        {{NULL, "llvm.x86.avx2.packuswb", "llvm.x86.avx512.packuswb.512"},
-         {NULL, "llvm.x86.avx2.packsswb", "llvm.x86.avx512.packsswb.512"}},
-        {{NULL, "llvm.x86.avx2.packusdw", "llvm.x86.avx512.packusdw.512"},
-         {NULL, "llvm.x86.avx2.packssdw", "llvm.x86.avx512.packssdw.512"}}};
     if (n == 1)
         return vector;
     const guint lanes = lanes_of(vector) / 2;
     Value halves[2];
     for (guint i = 0; i < 2; i++)
         halves[i] = pack_blocks(e, slice(e, vector, i * lanes, lanes), n / 2, TRUE);
-    const guint from = bits_of(halves[0]);
-    return call_intrinsic(e, by_width(lanes_of(halves[0]) * from, names[from / 32][is_signed]),
-                          NULL, halves, 2);
+    return pack_halves(e, halves, is_signed);
 }
 
 static Value pack_two_registers(const Emitter *e, Value words, Value b G_GNUC_UNUSED,

@@ -214,11 +214,8 @@ static Value look_up_bytes(Emitter *e, const Instruction *instruction, gboolean 
 
 static Value permute_words(Emitter *e, const Instruction *instruction)
 {
-    enum {
-        LEAST_WORDS = 32
-    };
     const Operand *operand = stage_operand(e->stage, instruction->operand);
-    const guint n = MAX(1U << g_bit_storage(operand->table->size - 1), LEAST_WORDS);
+    const guint n = MAX((guint)table_padded_size(operand->table), PERMUTED_WORDS);
     const guint bits = stored_bits(operand->type);
     const gboolean split = table_is_bytewise(operand) && bits == 16;
     LLVMTypeRef run = LLVMVectorType(whole_type(e, split ? 8 : bits), n);

@@ -196,6 +196,12 @@ static inline gboolean table_is_bytewise(const Operand *operand)
     return operand->table->size <= BYTE_TABLE_SIZE && type_bits(operand->type) <= 16;
 }
 
+/* A loop may load this many entries, or BYTE_TABLE_SIZE if that is more. */
+static inline gsize table_padded_size(const Table *table)
+{
+    return (gsize)1 << g_bit_storage(table->size - 1);
+}
+
 static inline gboolean stage_overwrites_state(const Stage *stage)
 {
     for (guint i = 0; i < stage->operands->len; i++)

@@ -84,9 +84,8 @@ static void bind_table(JitcvStream *stream, BoundStage *bound, const Operand *op
                        BoundOperand *own)
 {
     const Table *table = operand->table;
-    own->table =
-        stream_allocate(stream, MAX(1UL << g_bit_storage(table->size - 1), BYTE_TABLE_SIZE),
-                        jitcv_type_size(operand->type));
+    own->table = stream_allocate(stream, MAX(table_padded_size(table), BYTE_TABLE_SIZE),
+                                 jitcv_type_size(operand->type));
     if (!table->function)
         return;
     g_autoptr(GPtrArray) order = graph_order(&table->function, 1, node_is_uniform);

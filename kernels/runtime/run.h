@@ -30,7 +30,7 @@ typedef struct {
     gint64 most_taps;
     gint64 *spans;      /* the first source row and the count, for each row of a resampling */
     GPtrArray *numbers; /* the uniforms that a table is filled from */
-    Real *known;        /* their values when it last was, then its entries */
+    Real *known;        /* their values when it last was, then its entries; or a formula's values */
     struct TableStep *steps;
 } BoundOperand;
 
