@@ -14,14 +14,18 @@ host_variables = {}
 
 sanitizers = get_option('b_sanitize')
 if sanitizers != 'none'
+  # GCC 12's runtime takes a thread-local block that happens to lie 16 bytes into a page for one with
+  # an old glibc's header, and crashes on the range that it reads there. LeakSanitizer still scans
+  # such blocks, as the loader's.
+  common_options = 'allocator_may_return_null=1:intercept_tls_get_addr=0'
   test_variables += {
     # The registry's helper process is not sanitized, so it cannot load the plugin.
     'GST_REGISTRY_FORK': 'no',
-    'ASAN_OPTIONS': 'allocator_may_return_null=1',
+    'ASAN_OPTIONS': common_options,
     'LSAN_OPTIONS': 'suppressions=' + meson.current_source_dir() / 'suppressions/leaks.txt',
     'UBSAN_OPTIONS': 'halt_on_error=1:print_stacktrace=1',
     # GLib's tail calls make some unlocks look like ours, when the lock was suppressed as its own.
-    'TSAN_OPTIONS': 'halt_on_error=1:allocator_may_return_null=1:report_mutex_bugs=0:suppressions='
+    'TSAN_OPTIONS': common_options + ':halt_on_error=1:report_mutex_bugs=0:suppressions='
       + meson.current_source_dir() / 'suppressions/threads.txt',
   }
 endif
@@ -36,7 +40,7 @@ if sanitizers.contains('address')
   runtime = run_command(cc.cmd_array(), '-print-file-name=libasan.so', check: true)
   host_variables = {
     'LD_PRELOAD': runtime.stdout().strip(),
-    'ASAN_OPTIONS': 'allocator_may_return_null=1:detect_leaks=0',
+    'ASAN_OPTIONS': common_options + ':detect_leaks=0',
   }
 endif
 
