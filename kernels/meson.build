@@ -57,6 +57,7 @@ engine_sources = files(
   'plan/order.c',
   'plan/outputs.c',
   'plan/plan.c',
+  'plan/power.c',
   'plan/print.c',
   'plan/ramp.c',
   'plan/recast.c',

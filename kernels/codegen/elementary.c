@@ -220,7 +220,7 @@ static Value mend_logarithmic(const Emitter *e, const Instruction *instruction, 
     return end_detour(e, detour, mend_by_library(e, instruction->node->op, x, y, needed, result));
 }
 
-static Value emit_power(const Emitter *e, const Instruction *instruction, Value x, Value y)
+static Value power_by_logarithm(const Emitter *e, const Instruction *instruction, Value x, Value y)
 {
     const Node *exponent = argument(instruction, 1);
     Value rest = NULL;
@@ -247,6 +247,42 @@ static Value emit_power(const Emitter *e, const Instruction *instruction, Value 
         form.usual = exp2_of(e, multiply_add(e, whole, scaled, part), FALSE);
     }
     return mend_logarithmic(e, instruction, x, y, form);
+}
+
+/* See POWER_OCTAVES. */
+static Value power_from_table(Emitter *e, const Instruction *instruction)
+{
+    Value table = e->pointers[instruction->operand];
+    Value sample = get_fraction(e, instruction->args[2], 32);
+    Value bits = as_whole(e, sample, 32);
+    Value octave = isa_lookup_fractions(e, table, build_with(e, LLVMLShr, bits, MANTISSA_BITS));
+    Value mantissa = as_fraction(
+        e, build_with(e, LLVMOr, build_with(e, LLVMAnd, bits, (1 << MANTISSA_BITS) - 1), ONE_BITS));
+    Value sum = NULL;
+    for (guint k = POWER_TERMS; k-- > 0;) {
+        LLVMBasicBlockRef resume = hoist_to(e, e->entry);
+        Value term = splat(
+            e, load(e, fraction_type(e, 32), table, (POWER_OCTAVES + k) * (gint64)sizeof(float)),
+            e->lanes);
+        LLVMPositionBuilderAtEnd(e->builder, resume);
+        sum = sum ? multiply_add(e, sum, mantissa, term) : term;
+    }
+    return pick(e, compare_whole(e, LLVMIntEQ, bits, like(e, bits, 0)), like(e, sum, 0),
+                build(e, LLVMFMul, sum, octave));
+}
+
+static Value emit_power(Emitter *e, const Instruction *instruction, Value x, Value y)
+{
+    if (!node_table(instruction->node))
+        return power_by_logarithm(e, instruction, x, y);
+    Value usual = power_from_table(e, instruction);
+    if (node_is_constant(argument(instruction, 1)))
+        return usual;
+    LLVMBasicBlockRef resume = hoist_to(e, e->entry);
+    Value unserved = outside(e, slice(e, y, 0, 1), FLT_MIN, POWER_MOST_EXPONENT);
+    LLVMPositionBuilderAtEnd(e->builder, resume);
+    const Detour detour = begin_detour(e, unserved, usual);
+    return end_detour(e, detour, power_by_logarithm(e, instruction, x, y));
 }
 
 static Value emit_log(const Emitter *e, const Instruction *instruction, Value x)

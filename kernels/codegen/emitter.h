@@ -188,6 +188,7 @@ enum {
     MOST_PERMUTED_WORDS = 1024
 };
 Value isa_lookup_words(const Emitter *e, Value words, Value indices); /* a power of two, from 32 */
+Value isa_lookup_fractions(const Emitter *e, Value table, Value indices); /* by their low 4 bits */
 Value isa_multiply_high(const Emitter *e, Value a, Value b, gboolean is_signed);
 Value isa_multiply_round(const Emitter *e, Value a, Value b); /* s16 a * b / 2^15, to nearest */
 Value isa_pack(const Emitter *e, Value signed_lanes,

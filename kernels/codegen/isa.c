@@ -246,6 +246,34 @@ Value isa_lookup_words(const Emitter *e, Value words, Value indices)
     return by_register(e, 512, indices, NULL, permute_register, &registers);
 }
 
+static Value permute_fractions(const Emitter *e, Value indices, Value b G_GNUC_UNUSED,
+                               const void *data)
+{
+    const Registers *table = data;
+    if (table->n_parts == 1)
+        return call_intrinsic(e, "llvm.x86.avx512.permvar.sf.512", NULL,
+                              (Value[]){table->parts[0], indices}, 2);
+    Value halves[2];
+    for (guint i = 0; i < 2; i++)
+        halves[i] =
+            call_intrinsic(e, "llvm.x86.avx2.permps", NULL, (Value[]){table->parts[i], indices}, 2);
+    Value upper = build_with(e, LLVMShl, indices, 28);
+    return pick(e, compare_whole(e, LLVMIntSLT, upper, like(e, upper, 0)), halves[1], halves[0]);
+}
+
+Value isa_lookup_fractions(const Emitter *e, Value table, Value indices)
+{
+    g_assert(e->target->isa >= ISA_AVX2);
+    const guint bits = target_vector_bits(e->target);
+    Registers registers = {.n_parts = 512 / bits};
+    LLVMBasicBlockRef resume = hoist_to(e, e->entry);
+    for (guint i = 0; i < registers.n_parts; i++)
+        registers.parts[i] =
+            load(e, LLVMVectorType(fraction_type(e, 32), bits / 32), table, (gint64)i * bits / 8);
+    LLVMPositionBuilderAtEnd(e->builder, resume);
+    return by_register(e, bits, indices, NULL, permute_fractions, &registers);
+}
+
 /* tbx leaves a lane alone if its index is outside the four registers. */
 static Value extend_register(const Emitter *e, Value indices, Value b G_GNUC_UNUSED,
                              const void *data)

@@ -68,7 +68,9 @@ const Target *target_find(const char *name, gboolean listing, GError **error)
 
 Lowering target_lowering(const Target *target)
 {
-    return target->isa == ISA_AVX512_VBMI ? LOWERING_TABLES : LOWERING_ARITHMETIC;
+    return target->isa == ISA_AVX512_VBMI ? LOWERING_TABLES
+           : target->isa >= ISA_AVX2      ? LOWERING_SMALL_TABLES
+                                          : LOWERING_ARITHMETIC;
 }
 
 guint target_vector_bits(const Target *target)

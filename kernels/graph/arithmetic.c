@@ -28,6 +28,16 @@ const Node *variable(Graph *graph, guint index, Range range, Kind kind)
     return graph_node(graph, &model);
 }
 
+const Node *placeholder(Graph *graph, Range range)
+{
+    const double ends[] = {(double)range.lo, (double)range.hi};
+    const Node model = {.op = OP_PLACEHOLDER,
+                        .ref = graph_intern(graph, ends, sizeof ends),
+                        .traits = TRAIT_COLUMNS,
+                        .range = range};
+    return graph_node(graph, &model);
+}
+
 const Node *apply(Graph *graph, const Node *model, const Node *const *args)
 {
     if (!args[0])

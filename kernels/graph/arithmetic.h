@@ -7,6 +7,9 @@
 const Node *constant(Graph *graph, Real value);
 const Node *variable(Graph *graph, guint index, Range range, Kind kind);
 
+/* The index of a table, for its function to be written in. */
+const Node *placeholder(Graph *graph, Range range);
+
 /* `model` gives the op, detail and ref. */
 const Node *apply(Graph *graph, const Node *model, const Node *const *args);
 

@@ -28,7 +28,7 @@ typedef enum {
     OP_MULTIPLY,
     OP_DIVIDE, /* `detail` is TRUE if multiplying by the reciprocal would do */
     OP_MODULO,
-    OP_POWER,
+    OP_POWER, /* if `ref` is a Table, see POWER_OCTAVES */
     OP_ABS,
     OP_MIN,
     OP_MAX,
@@ -189,6 +189,11 @@ static inline gboolean node_is(const Node *node, Real value)
 static inline gboolean node_is_integer(const Node *node)
 {
     return node->kind == KIND_INTEGER;
+}
+
+static inline const Table *node_table(const Node *node)
+{
+    return node->op == OP_LOOKUP || node->op == OP_POWER ? node->ref : NULL;
 }
 
 /* The narrowest type that holds the node's values. */

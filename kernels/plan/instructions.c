@@ -123,7 +123,7 @@ static void find_operand(const Assembler *assembler, Instruction *instruction)
 {
     const Node *node = instruction->node;
     const Source *source = node_source(node);
-    if (node->op == OP_LOOKUP) {
+    if (node_table(node)) {
         const Operand model = {ROUTE_TABLE, .type = node_storage_type(node)};
         instruction->operand = share_operand(assembler, model, node->ref);
         g_array_index(assembler->stage->operands, Operand, instruction->operand).table = node->ref;
@@ -170,7 +170,7 @@ static void add_instruction(const Assembler *assembler, const Node *node)
     if (!node_is_uniform(node)) {
         stage->cost += node_cost(node);
         stage->taps_cost += node->op == OP_TAPS ? node_cost(node) : 0;
-        if (node->op == OP_LOOKUP || node_source(node))
+        if (node_table(node) || node_source(node))
             find_operand(assembler, &instruction);
     } else if (!node_is_constant(node)) {
         instruction.operand = stage->slots->len;

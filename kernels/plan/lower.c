@@ -64,7 +64,7 @@ guint node_cost(const Node *node)
     case OP_SIN:
     case OP_COS:
     case OP_MODULO:
-        return 20 * registers;
+        return (node_table(node) ? 7 : 20) * registers;
     case OP_DIVIDE:
     case OP_SQRT:
         return (node->detail ? 1 : 6) * registers;
@@ -147,14 +147,9 @@ static Table make_table(const Lowerer *lowerer, const Node *root, const Node *in
 {
     Graph *graph = lowerer->graph;
     const Range range = index->range;
-    const double ends[] = {(double)range.lo, (double)range.hi};
-    const Node model = {.op = OP_PLACEHOLDER,
-                        .ref = graph_intern(graph, ends, sizeof ends),
-                        .traits = TRAIT_COLUMNS,
-                        .range = range};
-    const Node *placeholder = graph_node(graph, &model);
+    const Node *standing = placeholder(graph, range);
     return (Table){(gsize)(range.hi - range.lo) + 1, NULL,
-                   graph_substitute(graph, root, index, placeholder), placeholder};
+                   graph_substitute(graph, root, index, standing), standing};
 }
 
 static const Node *lower_to_curve(Graph *graph, Table table, const Real *entries)
@@ -261,6 +256,8 @@ void lower(Lowerer *lowerer, const Node **roots, guint n_roots)
         const Node *lowered =
             origin->tabulated ? lower_to_table(lowerer, node, origin) : apply(graph, node, args);
         lowered = cheapen(graph, lowered, origin->delicate);
+        if (lowerer->lowering >= LOWERING_SMALL_TABLES)
+            lowered = tabulate_power(graph, lowered);
         /* Users were given lanes, tables and rows for the old range, so the new one may not pass
          * it. */
         if (node_is_integer(node) && !range_within(lowered->range, node->range.lo, node->range.hi))

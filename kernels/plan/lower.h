@@ -32,6 +32,9 @@ const Node *round_before_ordering(Graph *graph, const Node *rounding, const Node
 /* tabulate.c: an exact form of the integers `entries`, by `index` from its lowest value up. */
 const Node *tabulate(Graph *graph, const Node *index, const Real *entries, gboolean fast_tables);
 
+/* power.c: a power of a u16 with a table to work it out from, and any other node as it is. */
+const Node *tabulate_power(Graph *graph, const Node *node);
+
 /* curve.c: a rounding of a smooth function of one sample of up to 10 bits, as cubic pieces in
  * 16-bit lanes, or NULL. `values` are the function's before rounding, by `index` from zero up. */
 const Node *fit_curve(Graph *graph, const Node *index, const Real *values, const Node *rounding);

@@ -234,8 +234,8 @@ static void follow_needs(Survey *survey)
         need_source(survey, node_source(node));
         if (node->op == OP_READ)
             need_maps(survey, node_access(node)->maps);
-        if (node->op == OP_LOOKUP)
-            need(survey, ((const Table *)node->ref)->function);
+        if (node_table(node))
+            need(survey, node_table(node)->function);
         if (node->op == OP_TAPS) {
             const Taps *taps = node->ref;
             need_resampling(survey, taps->resampling);

@@ -150,7 +150,8 @@ typedef struct {
 typedef enum {
     LOWERING_NONE, /* keep the reference arithmetic */
     LOWERING_ARITHMETIC,
-    LOWERING_TABLES, /* for a CPU that looks up 256 bytes as fast as it multiplies */
+    LOWERING_SMALL_TABLES, /* for a CPU that quickly looks up sixteen f32 */
+    LOWERING_TABLES,       /* and 256 bytes as fast as it multiplies */
 } Lowering;
 
 /* Takes the outline, which must be bound to an output. */
@@ -201,6 +202,15 @@ static inline gsize table_padded_size(const Table *table)
 {
     return (gsize)1 << g_bit_storage(table->size - 1);
 }
+
+/* A power with a table has a third argument, a u16 that is m * 2^e as an f32, with m from 1 to 2.
+ * For an exponent above 0 and up to the most, the power is the entry at the low bits of that f32's
+ * exponent field, times the polynomial in m whose terms follow those entries, lowest first. */
+enum {
+    POWER_OCTAVES = 16,
+    POWER_TERMS = 6,
+    POWER_MOST_EXPONENT = 4
+};
 
 static inline gboolean stage_overwrites_state(const Stage *stage)
 {

@@ -74,7 +74,7 @@ static void print_instruction(GString *out, const Stage *stage, guint index)
         print_value(out, stage, instruction->args[i]);
     if (!node_is_uniform(node) && (node->op == OP_SHIFT_RIGHT || node->op == OP_LANES))
         g_string_append_printf(out, " %d", node->detail);
-    if (!node_is_uniform(node) && (node_source(node) || node->op == OP_LOOKUP)) {
+    if (!node_is_uniform(node) && (node_source(node) || node_table(node))) {
         g_string_append_c(out, ' ');
         print_access(out, stage, instruction->operand, instruction->offset);
     }

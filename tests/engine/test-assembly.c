@@ -51,6 +51,8 @@ static const Expectation expectations[] = {
      {"pmaxub|psubusb", "vpmaxub.*ymm", "vpmaxub.*zmm", "uabd\\s+v\\d+\\.16b"}},
     {"power", "pow(2.2)", "f32",
      {"mulps", "vfmadd\\d+ps.*ymm", "vfmadd\\d+ps.*zmm", "fmla\\s+v\\d+\\.4s"}},
+    {"power-of-a-deep-sample", "param(g=2),gamma(g)", "GRAY16_LE",
+     {"mulps", "vperm(ps|d)\\N*ymm", "vperm(ps|d)\\N*zmm", "fmla\\s+v\\d+\\.4s"}},
     {"interleaved", "gray", "RGB",
      {"!pinsrb", "!vpinsrb", "!vpinsrb", "ld3|tbl"}},
     {"median", "median(3)", "GRAY8",

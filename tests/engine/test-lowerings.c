@@ -14,18 +14,23 @@ typedef struct {
 } Row;
 
 /* A stream on one row, which for integers holds 0 to n - 1. */
-static Row row_new(const char *text, JitcvLayout layout, gint64 n)
+static Row row_to(const char *text, JitcvLayout layout, JitcvLayout output, gint64 n)
 {
     g_autoptr(GError) error = NULL;
     g_autoptr(JitcvChain) chain = jitcv_chain_parse(text, -1, &error);
     g_assert_no_error(error);
     const Row row = {
-        jitcv_stream_new(chain, &(JitcvSignature){1, {layout}, .large = TRUE}, &layout, &error),
-        frame_new(&layout, (gsize)n, 1, 0, TRUE), frame_new(&layout, (gsize)n, 1, 0, TRUE), n};
+        jitcv_stream_new(chain, &(JitcvSignature){1, {layout}, .large = TRUE}, &output, &error),
+        frame_new(&layout, (gsize)n, 1, 0, TRUE), frame_new(&output, (gsize)n, 1, 0, TRUE), n};
     g_assert_no_error(error);
     for (gint64 x = 0; x < n; x++)
         sample_write(frame_sample(row.input, 0, x, 0), layout.type, (Real)x);
     return row;
+}
+
+static Row row_new(const char *text, JitcvLayout layout, gint64 n)
+{
+    return row_to(text, layout, layout, n);
 }
 
 static void row_run(const Row *row)
@@ -152,6 +157,47 @@ static void test_deep_tables(gconstpointer level)
     }
 }
 
+static void assert_powers(const Row *row, double factor, gint black, double y)
+{
+    row_run(row);
+    for (gint x = 0; x < row->n; x++) {
+        const double exact = pow(MAX(x - black, 0) * factor, y);
+        const double found = sample(row->output, x);
+        if (found != (float)exact && !(isnan(exact) && isnan(found)) &&
+            !(fabs(found - exact) <= 1e-5 * MAX(exact, FLT_MIN)))
+            g_error("the power %g of sample %d is %.9g, not %.9g", y, x, found, exact);
+    }
+}
+
+static void test_powers(gconstpointer level)
+{
+    /* On both sides of each end of the exponents that a table serves. */
+    static const double exponents[] = {0x1p-140, 0x1p-10, 0.25, 0.375, 0.4375,  1,
+                                       1.5,      2.25,    3.5,  4,     4.125,   5.625,
+                                       0,        -0.25,   -2,   NAN,   INFINITY};
+    static const struct {
+        const char *base;
+        double factor;
+        gint black;
+    } bases[] = {{"v", 1}, {"v/65536", 0x1p-16}, {"max(0,(v-4096)*3/2^17)", 0x3p-17, 4096}};
+    g_setenv("JITCV_CPU", level, TRUE);
+    for (guint b = 0; b < G_N_ELEMENTS(bases); b++) {
+        g_autofree char *text = g_strdup_printf("param(p=1),expr(pow(%s,p))", bases[b].base);
+        const Row steered = row_to(text, layout_named("u16"), layout_named("f32"), 65536);
+        for (guint i = 0; i < G_N_ELEMENTS(exponents); i++) {
+            jitcv_stream_set_parameter(steered.stream, 0, exponents[i]);
+            assert_powers(&steered, bases[b].factor, bases[b].black, exponents[i]);
+        }
+        row_free(&steered);
+        for (gint eighths = -5; eighths < 48; eighths += 8) {
+            g_autofree char *fixed = g_strdup_printf("expr(pow(%s,%d/8))", bases[b].base, eighths);
+            const Row row = row_to(fixed, layout_named("u16"), layout_named("f32"), 65536);
+            assert_powers(&row, bases[b].factor, bases[b].black, eighths / 8.0);
+            row_free(&row);
+        }
+    }
+}
+
 static double by_library(const char *name, double x, double y)
 {
     switch (name[0]) {
@@ -231,6 +277,7 @@ int main(int argc, char **argv)
                  {"curves", test_curves},
                  {"limits", test_limits},
                  {"deep-tables", test_deep_tables},
+                 {"powers", test_powers},
                  {"elementary", test_elementary}};
     g_test_init(&argc, &argv, NULL);
     for (guint i = 0; i < G_N_ELEMENTS(tests) * G_N_ELEMENTS(levels); i++) {
