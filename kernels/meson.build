@@ -86,6 +86,7 @@ engine_sources = files(
   'runtime/passes.c',
   'runtime/pick.c',
   'runtime/pool.c',
+  'runtime/prefetch.c',
   'runtime/program.c',
   'runtime/ring.c',
   'runtime/rows.c',

@@ -127,6 +127,7 @@ static void equip_stage(Seat *seat, const Stage *stage)
     own->saved = stream_allocate(stream, n, sizeof(guint8 *));
     own->operands = stream_allocate(stream, n, sizeof(SeatOperand));
     own->readers = stream_allocate(stream, n + 1, sizeof(SeatOperand *));
+    own->leaders = stream_allocate(stream, n + 1, sizeof(SeatOperand *));
     own->band = stream_allocate(stream, (gsize)bound->band, sizeof(HeldRow));
     if (!stream_check_memory(stream, NULL))
         return;
@@ -135,6 +136,7 @@ static void equip_stage(Seat *seat, const Stage *stage)
         equip_operand(seat, stage, i);
         if (own->operands[i].pulls)
             own->readers[n_readers++] = &own->operands[i];
+        note_leader(own->leaders, &own->operands[i]);
     }
     qsort(own->readers, n_readers, sizeof(SeatOperand *), compare_readers);
     own->ring = (Ring){.slot_bytes = bound->slot_bytes, .stage = stage};

@@ -56,6 +56,8 @@ static gboolean fill_band(Seat *seat, const Stage *stage, const HeldRow *band, g
     if (!point_at_band(seat, stage, band, n))
         return FALSE;
     run_span(seat, stage, seat->stream->stages[stage->id].width, n);
+    if (seat->stream->cold)
+        prefetch_next_band(seat, stage, band, n);
     for (guint i = stage->operands->len; i-- > 0 && operands[i].operand->writes;)
         if (operands[i].operand->plane->reach)
             fill_band_margins(&operands[i], band, n);
@@ -80,15 +82,6 @@ static gboolean fill_ring(Seat *seat, const Ring *ring)
         }
     }
     return TRUE;
-}
-
-static inline gint64 source_row(const Seat *seat, const SeatOperand *own, gint64 y)
-{
-    const gint64 row = y * own->step + own->shift;
-    if (G_LIKELY((guint64)row < own->limit))
-        return row >> own->up;
-    return own->bound->rows ? own->bound->rows[y]
-                            : map_index(own->operand->y, y, seat->stream->wholes);
 }
 
 /* Lists the rows of a sum for the row `y`, and returns the lowest. */
@@ -263,6 +256,8 @@ void seat_run(Seat *seat, const Stage *stage, gint64 y, gint64 end)
             histogram_count(seat, stage, joined * bound->width, n);
         else
             run_span(seat, stage, joined * bound->width, n);
+        if (stage->pulls && seat->stream->cold)
+            prefetch_next_band(seat, stage, band, n);
         if (stage->axes == REDUCE_COLUMNS)
             totals_store_row(seat, stage, y);
         y += n * joined;

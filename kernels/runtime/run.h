@@ -16,6 +16,7 @@ typedef struct {
     gint64 width;
     gint64 rows;
     gsize ring_offset; /* of the first pixel, within a slot of the producer's ring */
+    gboolean cold;     /* a frame that is unlikely to be in the cache */
 } PlaneMemory;
 
 typedef struct {
@@ -76,6 +77,8 @@ typedef struct {
     Call call;
     SeatOperand *operands;
     const SeatOperand **readers; /* those that pull, from the deepest stage first; NULL ends it */
+    const SeatOperand **leaders; /* the first to reach each row of a frame; NULL ends it */
+    gint64 next_row;             /* after its last band */
     guint8 **saved;              /* a row's pointers, while some are redirected */
     HeldRow *band;
     Ring ring;
@@ -112,6 +115,7 @@ struct JitcvStream {
     guint64 frame_number;
     guint batch_frames;
     gboolean streaming;
+    gboolean cold;        /* some plane is */
     GHashTable *gathered; /* by Source */
     Real *totals;         /* a single-pixel result's channels */
 
@@ -137,6 +141,15 @@ static inline PlaneMemory *plane_memory(const JitcvStream *stream, const Plane *
 static inline guint8 **call_pointer(const Call *call, guint operand, gint64 row)
 {
     return &call->pointers[(gint64)operand * MOST_BAND + row];
+}
+
+static inline gint64 source_row(const Seat *seat, const SeatOperand *own, gint64 y)
+{
+    const gint64 row = y * own->step + own->shift;
+    if (G_LIKELY((guint64)row < own->limit))
+        return row >> own->up;
+    return own->bound->rows ? own->bound->rows[y]
+                            : map_index(own->operand->y, y, seat->stream->wholes);
 }
 
 /* memory.c. Blocks are zeroed and aligned to a cache line, and go when the sizes change. A failure
@@ -175,6 +188,13 @@ void seat_run(Seat *seat, const Stage *stage, gint64 y, gint64 end);
 /* spans.c: runs the rows that the call points at. `width` is the stage's, or that of joined rows.
  */
 void run_span(Seat *seat, const Stage *stage, gint64 width, gint64 rows);
+
+/* prefetch.c */
+void note_leader(const SeatOperand **leaders, const SeatOperand *own);
+void prefetch_next_band(const Seat *seat, const Stage *stage, const HeldRow *band, gint64 n);
+
+/* The end of a streamed row and the start of the next, whose usual stores would wait for memory. */
+void prefetch_row_ends(const Call *call, const Stage *stage, gint64 width, gint64 lanes);
 
 /* totals.c */
 guint stage_count_totals(const Stage *stage);

@@ -98,6 +98,8 @@ static void stream_row(Seat *seat, const Stage *stage, gint64 width)
         return;
     }
     const gint64 tail = width - (width - head) % lanes;
+    if (head || tail < width)
+        prefetch_row_ends(call, stage, width, lanes);
     if (head)
         call_loop(seat, stage, 0, MAX(head, lanes), 1);
     call->streaming = TRUE;

@@ -4,9 +4,11 @@
 
 #include <math.h>
 
-/* Past this a frame will have left the cache before anyone reads it, so its stores skip the cache.
- */
+/* Sizes of the inputs and the output together. Past the second, a frame will have left the cache
+ * before anyone reads it, so its stores skip the cache. Between the two, it is taken to have left
+ * if the last frame was somewhere else, as in a pool. */
 enum {
+    CACHED_BYTES = 1 << 20,
     STREAMING_BYTES = 24 << 20
 };
 
@@ -114,7 +116,7 @@ static gboolean refuse(GError **error, JitcvError code, const char *message)
     return FALSE;
 }
 
-static gboolean attach_plane(const JitcvStream *stream, const Plane *plane, const JitcvImage *image,
+static gboolean attach_plane(JitcvStream *stream, const Plane *plane, const JitcvImage *image,
                              GError **error)
 {
     const Outline *outline = stream->plan->outline;
@@ -122,13 +124,17 @@ static gboolean attach_plane(const JitcvStream *stream, const Plane *plane, cons
         plane->kind == PLANE_INPUT ? &outline->signature.inputs[plane->input] : &outline->output;
     const gboolean plain = layout->model == JITCV_MODEL_PLAIN;
     PlaneMemory *memory = plane_memory(stream, plane);
+    const guint8 *last = memory->data;
     memory->data = image ? image->data[plain ? 0 : plane->index] : NULL;
+    memory->cold = FALSE;
     if (!image)
         return TRUE;
     if (!memory->data)
         return refuse(error, JITCV_ERROR_ARGUMENT, "an image has no data for one of its planes");
     memory->data += plain ? plane->index * image->channel_stride : 0;
     memory->stride = image->stride[plain ? 0 : plane->index];
+    memory->cold = stream->frame_bytes > (memory->data == last ? STREAMING_BYTES : CACHED_BYTES);
+    stream->cold |= memory->cold;
     if (memory->rows > 1 && (gsize)ABS(memory->stride) < memory->row_bytes)
         return refuse(error, JITCV_ERROR_ARGUMENT, "an image's stride is shorter than its rows");
     return TRUE;
@@ -151,6 +157,7 @@ static gboolean attach(JitcvStream *stream, const JitcvImage *inputs, const Jitc
     if (in_place && !stream->info.in_place)
         return refuse(error, JITCV_ERROR_ARGUMENT, "this chain cannot write over its input");
     stream->streaming = !in_place && stream->frame_bytes > STREAMING_BYTES;
+    stream->cold = FALSE;
     FOR_EACH (const Plane, plane, stream->plan->planes)
         if ((plane->kind == PLANE_OUTPUT || (plane->kind == PLANE_INPUT && inputs)) &&
             !attach_plane(stream, plane,
