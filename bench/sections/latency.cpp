@@ -63,8 +63,11 @@ void time_cache_hit()
 // The whole cost of a tiny frame with a new value, which bounds that of the change.
 void time_parameter_change()
 {
-    const Prepared gamma = prepare_element({"param(g=2.2),gamma(g)", {tiny}, "", 1, true});
-    report_figure("parameter-change", race({gamma.run}, 0.2)[0], "us", {"<=", 50, 3});
+    for (const std::string format : {"GRAY8", "GBR_10LE", "GRAY16_LE"}) {
+        const Shape input = {format, tiny.width, tiny.height};
+        const Prepared gamma = prepare_element({"param(g=2.2),gamma(g)", {input}, "", 1, true});
+        report_figure("parameter-change-" + format, race({gamma.run}, 0.2)[0], "us", {"<=", 50, 3});
+    }
 }
 
 double allocations_per_call(const Action &action)

@@ -1,11 +1,14 @@
 #include "graph/evaluate.h"
 
 #include "graph/coordinates.h"
+#include "graph/range.h"
 
 #include <math.h>
-#include <string.h>
 
-static Real saturate(Real value, Real lo, Real hi)
+/* Inlined where the arguments are doubles, these need no slow arithmetic or memory for a Real. */
+#define INLINED static inline __attribute__((always_inline))
+
+INLINED Real saturate(Real value, Real lo, Real hi)
 {
     const Real rounded = isnan(value) ? 0 : rintl(value) + 0; /* the sum has no minus zero */
     return CLAMP(rounded, lo, hi);
@@ -17,7 +20,7 @@ static guint swap_if(guint word, gboolean swapped)
 }
 
 /* Integers are added and multiplied in Real, where they stay exact, and fractions in f64. */
-static Real evaluate_fraction(const Node *node, double a, double b)
+INLINED double evaluate_fraction(const Node *node, double a, double b)
 {
     switch (node->op) {
     case OP_ADD:
@@ -47,10 +50,8 @@ static Real evaluate_fraction(const Node *node, double a, double b)
     }
 }
 
-static Real evaluate_signed_zero(const Node *node, const Real *args)
+INLINED Real evaluate_signed_zero(const Node *node, Real a, Real b, Real c)
 {
-    const Real a = args[0];
-    const Real b = node->n_args > 1 ? args[1] : 0;
     const gboolean whole = node_is_integer(node);
     const WordFormat word = word_format_of(node);
     const JitcvType type = (JitcvType)node->detail;
@@ -84,9 +85,9 @@ static Real evaluate_signed_zero(const Node *node, const Real *args)
     case OP_NOT_EQUAL:
         return a != b;
     case OP_SELECT:
-        return a != 0 ? b : args[2];
+        return a != 0 ? b : c;
     case OP_SATURATE:
-        return saturate(a, b, args[2]);
+        return saturate(a, b, c);
     case OP_DECODE:
         return MIN(swap_if((guint)a, word.swapped) >> word.shift, (1U << word.depth) - 1);
     case OP_ENCODE:
@@ -102,7 +103,7 @@ static Real evaluate_signed_zero(const Node *node, const Real *args)
     case OP_MULTIPLY_HIGH:
         return floorl(a * b / 0x1p16L);
     case OP_INTERPOLATE:
-        return a + floorl((b - a) * args[2] / WHOLE_WEIGHT + 0.5L);
+        return a + floorl((b - a) * c / WHOLE_WEIGHT + 0.5L);
     case OP_WRAP:
         return a - floorl((a - type_min(type)) / 0x1p16L) * 0x1p16L;
     case OP_DISTANCE:
@@ -116,21 +117,30 @@ static Real evaluate_signed_zero(const Node *node, const Real *args)
     }
 }
 
-Real evaluate(const Node *node, const Real *args)
+INLINED Real evaluate_numbers(const Node *node, Real a, Real b, Real c)
 {
-    const Real value = evaluate_signed_zero(node, args);
+    const Real value = evaluate_signed_zero(node, a, b, c);
     return node_is_integer(node) ? value + 0 : value;
 }
 
-/* Each step runs over a batch, since a Real is slow to read back just after it is written. */
+Real evaluate(const Node *node, const Real *args)
+{
+    return evaluate_numbers(node, args[0], node->n_args > 1 ? args[1] : 0,
+                            node->n_args > 2 ? args[2] : 0);
+}
+
+/* Each step runs over a batch, so that no result is read back just after it is written. */
 enum {
-    BATCH = 16
+    BATCH = 32
 };
 
 struct TableStep {
     const Node *node;
     const TableStep *args[3];
-    Real results[BATCH];
+    union {
+        double narrow[BATCH];
+        Real wide[BATCH]; /* if any step has integers that a double cannot hold */
+    };
 };
 
 TableStep *table_steps_new(const Node *function)
@@ -141,42 +151,75 @@ TableStep *table_steps_new(const Node *function)
     for (guint n = 0; n < order->len; n++) {
         const Node *node = steps[n].node = order->pdata[n];
         g_hash_table_insert(places, (gpointer)node, &steps[n]);
-        for (guint i = 0; !node_is_uniform(node) && i < node->n_args; i++)
-            steps[n].args[i] = g_hash_table_lookup(places, node->args[i]);
+        for (guint i = 0; !node_is_uniform(node) && node->n_args && i < 3; i++)
+            steps[n].args[i] = g_hash_table_lookup(places, node->args[MIN(i, node->n_args - 1)]);
     }
     return steps;
 }
 
-static void run_step(TableStep *step, const gint64 *wholes, const Map *map, gint64 first, gsize n)
+INLINED Real get_result(const TableStep *step, gsize at, gboolean wide)
+{
+    return wide ? step->wide[at] : step->narrow[at];
+}
+
+INLINED void set_result(TableStep *step, gsize at, gboolean wide, Real value)
+{
+    if (wide)
+        step->wide[at] = value;
+    else
+        step->narrow[at] = (double)value;
+}
+
+INLINED void run_step(TableStep *step, gsize n, gboolean wide)
+{
+    const TableStep *const *args = step->args;
+    for (gsize at = 0; at < n; at++)
+        set_result(step, at, wide,
+                   evaluate_numbers(step->node, get_result(args[0], at, wide),
+                                    get_result(args[1], at, wide), get_result(args[2], at, wide)));
+}
+
+static void run_leaf(TableStep *step, const gint64 *wholes, const Map *map, gint64 first, gsize n,
+                     gboolean wide)
 {
     const Node *node = step->node;
-    Real args[3] = {0};
-    for (gsize at = 0; at < n; at++) {
-        for (guint i = 0; i < node->n_args; i++)
-            memcpy(&args[i], &step->args[i]->results[at], sizeof(Real));
-        const gint64 index = first + (gint64)at;
-        step->results[at] = node->n_args ? evaluate(node, args)
-                            : node->op == OP_READ
-                                ? coordinate_read(node, map_index(map, index, wholes), wholes)
-                                : node->range.lo + (Real)index;
-    }
+    const Real lowest = node->range.lo;
+    for (gint64 index = first; index < first + (gint64)n; index++)
+        set_result(step, (gsize)(index - first), wide,
+                   node->op == OP_READ
+                       ? coordinate_read(node, map_index(map, index, wholes), wholes)
+                       : lowest + (Real)index);
 }
 
 void table_steps_run(TableStep *steps, const Real *values, const gint64 *wholes, const Map *map,
                      gsize count, Real *results)
 {
     TableStep *end = steps;
+    gboolean wide = FALSE;
     for (; end->node; end++)
-        for (gsize at = 0; node_is_uniform(end->node) && at < BATCH; at++)
-            memcpy(&end->results[at],
-                   node_is_constant(end->node) ? &end->node->value : &values[end->node->id],
-                   sizeof(Real));
+        wide |= node_is_integer(end->node) && range_magnitude(end->node->range) > 0x1p53L;
+    for (TableStep *step = steps; step < end; step++) {
+        const Node *node = step->node;
+        if (!node_is_uniform(node))
+            continue;
+        const Real value = node_is_constant(node) ? node->value : values[node->id];
+        for (gsize at = 0; at < BATCH; at++)
+            set_result(step, at, wide, value);
+    }
     for (gsize first = 0; first < count; first += BATCH) {
         const gsize n = MIN(count - first, BATCH);
-        for (TableStep *step = steps; step < end; step++)
-            if (!node_is_uniform(step->node))
-                run_step(step, wholes, map, (gint64)first, n);
-        memcpy(results + first, end[-1].results, n * sizeof(Real));
+        for (TableStep *step = steps; step < end; step++) {
+            if (node_is_uniform(step->node))
+                continue;
+            if (!step->node->n_args)
+                run_leaf(step, wholes, map, (gint64)first, n, wide);
+            else if (wide)
+                run_step(step, n, TRUE);
+            else
+                run_step(step, n, FALSE);
+        }
+        for (gsize at = 0; at < n; at++)
+            results[first + at] = get_result(end - 1, at, wide);
     }
 }
 

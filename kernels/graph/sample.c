@@ -96,9 +96,10 @@ double round_to_float_type(double value, JitcvType type)
         return native;                                                                             \
     }
 
+/* A double holds any short integer, and converts several times faster than a Real. */
 #define WRITE_CASE(type, Native)                                                                   \
     case type: {                                                                                   \
-        const Native native = (Native)value;                                                       \
+        const Native native = sizeof(Native) <= 2 ? (Native)(double)value : (Native)value;         \
         memcpy(at, &native, sizeof native);                                                        \
         return;                                                                                    \
     }

@@ -84,10 +84,19 @@ static void bind_table(JitcvStream *stream, BoundStage *bound, const Operand *op
                        BoundOperand *own)
 {
     const Table *table = operand->table;
+    bound->changes |= table->function != NULL;
+    /* Each plane's stage has the same function, and whichever is set up first refills its table. */
+    const BoundOperand *twin = g_hash_table_lookup(stream->tables, table);
+    if (twin) {
+        *own = *twin;
+        g_ptr_array_ref(own->numbers);
+        return;
+    }
     own->table = stream_allocate(stream, MAX(table_padded_size(table), BYTE_TABLE_SIZE),
                                  jitcv_type_size(operand->type));
     if (!table->function)
         return;
+    g_hash_table_insert(stream->tables, (gpointer)table, own);
     g_autoptr(GPtrArray) order = graph_order(&table->function, 1, node_is_uniform);
     own->steps = table_steps_new(table->function);
     g_ptr_array_add(stream->memory, own->steps);
@@ -96,7 +105,6 @@ static void bind_table(JitcvStream *stream, BoundStage *bound, const Operand *op
         if (node_is_uniform(node) && node->traits & TRAIT_FRAME)
             g_ptr_array_add(own->numbers, (gpointer)node);
     own->known = stream_allocate(stream, own->numbers->len + table->size, sizeof(Real));
-    bound->changes = TRUE;
 }
 
 static void bind_operand(JitcvStream *stream, BoundStage *bound, const Operand *operand,

@@ -47,6 +47,7 @@ void stream_release(JitcvStream *stream)
         for (guint k = 0; stream->stages[i].operands && k < stage->operands->len; k++)
             g_clear_pointer(&stream->stages[i].operands[k].numbers, g_ptr_array_unref);
     }
+    g_hash_table_remove_all(stream->tables);
     g_ptr_array_set_size(stream->memory, 0);
     memset(stream->seats, 0, sizeof stream->seats);
     stream->stages = NULL;

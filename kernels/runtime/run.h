@@ -127,6 +127,7 @@ struct JitcvStream {
     gsize memory_bytes;
     gboolean over_limit;
     gboolean out_of_memory;
+    GHashTable *tables; /* the first BoundOperand of each Table that has a function */
     PlaneMemory *planes;
     BoundStage *stages;
     Seat *seats[MOST_THREADS];

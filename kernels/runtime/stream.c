@@ -36,6 +36,7 @@ JitcvStream *jitcv_stream_new(JitcvChain *chain, const JitcvSignature *signature
                       .values = g_new0(Real, n_nodes),
                       .wholes = g_new0(gint64, n_nodes),
                       .offsets = g_new0(gint64, plan->offsets->len),
+                      .tables = g_hash_table_new(NULL, NULL),
                       .gathered = g_hash_table_new_full(NULL, NULL, NULL, g_free),
                       .totals = g_new0(Real, outline->result.single_pixel ? output->channels : 0),
                       .memory = g_ptr_array_new_with_free_func(g_free)};
@@ -51,6 +52,7 @@ void jitcv_stream_free(JitcvStream *stream)
     stream_release(stream);
     g_mutex_clear(&stream->memory_lock);
     g_ptr_array_unref(stream->memory);
+    g_hash_table_unref(stream->tables);
     g_hash_table_unref(stream->gathered);
     g_free(stream->variables);
     g_free(stream->values);

@@ -157,6 +157,37 @@ static void test_deep_tables(gconstpointer level)
     }
 }
 
+/* The planes share one table, which must follow the parameter in each of them. */
+static void test_shared_tables(gconstpointer level)
+{
+    g_setenv("JITCV_CPU", level, TRUE);
+    const Row row = row_new("param(g=1),gamma(g)", layout_named("GBR_10LE"), 1024);
+    for (guint i = 0; i < 3 * 1024; i++)
+        sample_write(frame_sample(row.input, i / 1024, i % 1024, 0), JITCV_U16, i % 1024);
+    for (gint halves = 1; halves < 7; halves++) {
+        jitcv_stream_set_parameter(row.stream, 0, halves / 2.0);
+        row_run(&row);
+        for (guint i = 0; i < 3 * 1024; i++)
+            assert_within_tolerance(
+                (double)sample_read(frame_sample(row.output, i / 1024, i % 1024, 0), JITCV_U16),
+                1023 * pow(i % 1024 / 1023.0, 2.0 / halves), 1023);
+    }
+    row_free(&row);
+}
+
+/* A table's steps are exact even where a double would not be. */
+static void test_wide_tables(gconstpointer level)
+{
+    g_setenv("JITCV_CPU", level, TRUE);
+    const Row row = row_new("expr((v*(2^55+1))%251*1.5)", layout_named("u8"), 256);
+    row_run(&row);
+    for (gint x = 0; x < 256; x++)
+        g_assert_cmpfloat(
+            sample(row.output, x), ==,
+            MIN(rint((double)((guint64)x * ((G_GUINT64_CONSTANT(1) << 55) + 1) % 251) * 1.5), 255));
+    row_free(&row);
+}
+
 static void assert_powers(const Row *row, double factor, gint black, double y)
 {
     row_run(row);
@@ -277,6 +308,8 @@ int main(int argc, char **argv)
                  {"curves", test_curves},
                  {"limits", test_limits},
                  {"deep-tables", test_deep_tables},
+                 {"shared-tables", test_shared_tables},
+                 {"wide-tables", test_wide_tables},
                  {"powers", test_powers},
                  {"elementary", test_elementary}};
     g_test_init(&argc, &argv, NULL);
