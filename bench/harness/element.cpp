@@ -77,32 +77,33 @@ void Element::push(const std::vector<Frame> &inputs, bool writable)
     frames++;
 }
 
-GstBuffer *Element::pull()
-{
-    GstBuffer *output = gst_harness_pull(pads[0]);
-    if (!output)
-        fail();
-    pulled++;
-    return output;
-}
-
 GstBuffer *Element::process(const std::vector<Frame> &inputs, const void *key, bool writable)
 {
     GstBuffer *&output = outputs[key];
     gst_clear_buffer(&output);
-    while (pulled < frames)
-        gst_buffer_unref(pull());
     push(inputs, writable);
-    return output = pull();
+    output = gst_harness_pull(pads[0]);
+    if (!output)
+        fail();
+    return output;
 }
 
-void Element::process_behind(const std::vector<Frame> &inputs, const void *key)
+GstPadProbeReturn Element::consume(GstPad *, GstPadProbeInfo *info, gpointer data)
 {
-    GstBuffer *&output = outputs[key];
-    gst_clear_buffer(&output);
+    auto *self = static_cast<Element *>(data);
+    self->consumed.emplace_back(GST_PAD_PROBE_INFO_BUFFER(info), gst_buffer_unref);
+    if (self->consumed.size() >= self->n_keys)
+        self->consumed.pop_front();
+    return GST_PAD_PROBE_HANDLED;
+}
+
+void Element::feed(const std::vector<Frame> &inputs, const void *key)
+{
+    if (n_keys == 0)
+        gst_pad_add_probe(pads[0]->sinkpad, GST_PAD_PROBE_TYPE_BUFFER, consume, this, nullptr);
+    gst_clear_buffer(&outputs[key]);
+    n_keys = outputs.size() - outputs.count(nullptr);
     push(inputs, false);
-    if (frames > pulled + 1)
-        output = pull();
 }
 
 std::shared_ptr<Element> make_element(const std::string &description, const Shape &input,
@@ -144,7 +145,7 @@ Contender element_contender(const Job &job, const Slot &first)
     const auto run = [=, frame = uint64_t(0)](Slot &slot) mutable {
         set_parameter(frame++);
         if (slot.inputs.size() > 1)
-            element->process_behind(slot.inputs, slot.output.bytes());
+            element->feed(slot.inputs, slot.output.bytes());
         else
             element->process(slot.inputs, slot.output.bytes());
     };

@@ -5,6 +5,8 @@
 
 #include <gst/check/gstharness.h>
 
+#include <atomic>
+#include <deque>
 #include <map>
 
 class Element
@@ -19,22 +21,24 @@ class Element
     // for each slot makes the element's pool cycle through as much memory as the ring has.
     GstBuffer *process(const std::vector<Frame> &inputs, const void *key, bool writable = false);
 
-    // An aggregator works on a thread of its own, while its sources make the next frames. This
-    // keeps one frame in flight in the same way, and holds the output of the one before.
-    void process_behind(const std::vector<Frame> &inputs, const void *key);
+    // An aggregator works on a thread of its own, and blocks its sources while its queues are full.
+    // So this only pushes. From then on the outputs end on that thread, as in a sink, and cycle
+    // through as many buffers as process() would use.
+    void feed(const std::vector<Frame> &inputs, const void *key);
 
     GstElement *element;
 
   private:
     [[noreturn]] void fail() const;
     void push(const std::vector<Frame> &inputs, bool writable);
-    GstBuffer *pull();
+    static GstPadProbeReturn consume(GstPad *pad, GstPadProbeInfo *info, gpointer data);
 
     GstBus *bus = gst_bus_new();
     std::vector<GstHarness *> pads;
     std::map<const void *, GstBuffer *> outputs;
     uint64_t frames = 0;
-    uint64_t pulled = 0;
+    std::atomic<size_t> n_keys = 0;
+    std::deque<std::shared_ptr<GstBuffer>> consumed;
 };
 
 std::shared_ptr<Element> make_element(const std::string &description, const Shape &input,
