@@ -19,6 +19,7 @@ struct _GstJitcvCombine {
     gboolean starved;    /* an input that the chain reads has no frame, so no deadline helps */
     gboolean has_frames; /* negotiation waits for this, since it needs each frame's own caps */
     gboolean reconfigure;
+    GstEvent *unsent_segment; /* sink_0's, until a frame or a gap has followed it */
     GstClockTime latency;
     GMutex peeking;   /* releasing a pad frees its peeked buffer outside the pad's own lock */
     GTimeSpan waited; /* for pads that the chain reads to be requested */
@@ -104,6 +105,12 @@ static GstFlowReturn renegotiate(GstJitcvCombine *self)
     return GST_FLOW_OK;
 }
 
+static GstFlowReturn send_buffer(GstElement *element, GstBuffer *buffer)
+{
+    gst_clear_event(&GST_JITCV_COMBINE(element)->unsent_segment);
+    return gst_aggregator_finish_buffer(GST_AGGREGATOR(element), buffer);
+}
+
 /* Takes `first`. */
 static GstFlowReturn combine_frames(GstJitcvCombine *self, GstBuffer *first, GstCaps *caps)
 {
@@ -122,17 +129,39 @@ static GstFlowReturn combine_frames(GstJitcvCombine *self, GstBuffer *first, Gst
     }
     GstBuffer *output = NULL;
     flow = gst_jitcv_runner_process(&self->runner, buffers, &output);
-    return output != NULL ? gst_aggregator_finish_buffer(&self->parent, output) : flow;
+    return output != NULL ? send_buffer(GST_ELEMENT(self), output) : flow;
 }
 
-/* The base class sends caps and a segment only with a frame, and a gap means nothing before them.
- */
-static void forward_gap(GstAggregator *aggregator, const GstBuffer *gap)
+/* Before there are frames, the pads' caps stand for theirs. FALSE if the chain needs one more. */
+static gboolean assume_pad_caps(GstJitcvCombine *self)
 {
-    g_autoptr(GstEvent) event = gst_pad_get_sticky_event(aggregator->srcpad, GST_EVENT_SEGMENT, 0);
-    if (event != NULL && GST_BUFFER_PTS_IS_VALID(gap))
-        gst_pad_push_event(aggregator->srcpad,
-                           gst_event_new_gap(GST_BUFFER_PTS(gap), GST_BUFFER_DURATION(gap)));
+    g_autoptr(GstJitcvRecipe) recipe = gst_jitcv_settings_get_recipe(&self->runner.settings);
+    guint missing = jitcv_chain_inputs_read(recipe->chain) | 1;
+    for (guint i = 0; i < JITCV_MAX_INPUTS; i++) {
+        g_autoptr(GstJitcvCombinePad) pad = find_pad(self, i);
+        if (pad == NULL || pad->caps == NULL)
+            continue;
+        gst_jitcv_runner_set_input(&self->runner, i, pad->caps);
+        missing &= ~(1U << i);
+    }
+    return missing == 0;
+}
+
+/* A sink prerolls on a gap, which must follow caps and a segment. The base class sends those only
+ * with a frame. */
+static GstFlowReturn forward_gap(GstJitcvCombine *self, const GstBuffer *gap)
+{
+    GstPad *source = self->parent.srcpad;
+    const gboolean negotiated = gst_pad_has_current_caps(source);
+    if (!GST_BUFFER_PTS_IS_VALID(gap) || (!negotiated && !assume_pad_caps(self)))
+        return GST_FLOW_OK;
+    const GstFlowReturn flow = negotiated ? GST_FLOW_OK : renegotiate(self);
+    if (flow != GST_FLOW_OK)
+        return flow;
+    if (self->unsent_segment != NULL)
+        gst_pad_push_event(source, g_steal_pointer(&self->unsent_segment));
+    gst_pad_push_event(source, gst_event_new_gap(GST_BUFFER_PTS(gap), GST_BUFFER_DURATION(gap)));
+    return GST_FLOW_OK;
 }
 
 /* sink_0's next buffer, once the other inputs have the frames that go with it. */
@@ -166,10 +195,8 @@ static GstFlowReturn gst_jitcv_combine_aggregate(GstAggregator *aggregator, gboo
     g_autoptr(GstBuffer) first = take_first(self, pad, timeout);
     if (first == NULL)
         return GST_AGGREGATOR_FLOW_NEED_DATA;
-    if (gst_jitcv_buffer_is_gap(first)) {
-        forward_gap(aggregator, first);
-        return GST_FLOW_OK;
-    }
+    if (gst_jitcv_buffer_is_gap(first))
+        return forward_gap(self, first);
     GST_OBJECT_LOCK(self);
     if (GST_BUFFER_PTS_IS_VALID(first))
         GST_AGGREGATOR_PAD(aggregator->srcpad)->segment.position = GST_BUFFER_PTS(first);
@@ -220,6 +247,7 @@ static gboolean gst_jitcv_combine_sink_event(GstAggregator *aggregator, GstAggre
         gst_event_parse_segment(event, &segment);
         gst_jitcv_runner_set_segment(runner_of(aggregator), segment);
         gst_aggregator_update_segment(aggregator, segment);
+        gst_event_replace(&GST_JITCV_COMBINE(aggregator)->unsent_segment, event);
     } else if (GST_EVENT_TYPE(event) == GST_EVENT_EOS && pad->index == 0) {
         gst_jitcv_end_inputs(aggregator);
     }
@@ -321,6 +349,7 @@ static gboolean gst_jitcv_combine_stop(GstAggregator *aggregator)
     gst_jitcv_runner_stop(&self->runner);
     for (guint i = 0; i < JITCV_MAX_INPUTS; i++)
         gst_jitcv_held_clear(&self->held[i]);
+    gst_clear_event(&self->unsent_segment);
     self->starved = FALSE;
     self->waited = 0;
     return TRUE;
@@ -329,11 +358,6 @@ static gboolean gst_jitcv_combine_stop(GstAggregator *aggregator)
 static void send_caps(GstElement *element, GstCaps *caps)
 {
     gst_aggregator_set_src_caps(GST_AGGREGATOR(element), caps);
-}
-
-static GstFlowReturn send_buffer(GstElement *element, GstBuffer *buffer)
-{
-    return gst_aggregator_finish_buffer(GST_AGGREGATOR(element), buffer);
 }
 
 static void gst_jitcv_combine_finalize(GObject *object)

@@ -149,6 +149,36 @@ static void test_gaps(void)
     mixer_expect(mixer, 42, FRAME_TIME(10));
 }
 
+static void assert_prerolls(Pipeline *pipeline)
+{
+    g_assert_cmpint(gst_element_get_state(pipeline, NULL, NULL, 30 * GST_SECOND), ==,
+                    GST_STATE_CHANGE_SUCCESS);
+}
+
+static GstPadProbeReturn make_gap(G_GNUC_UNUSED GstPad *pad, GstPadProbeInfo *info,
+                                  G_GNUC_UNUSED gpointer data)
+{
+    g_autoptr(GstBuffer) frame = info->data;
+    info->data = gst_buffer_copy_region(frame, GST_BUFFER_COPY_TIMESTAMPS, 0, 0);
+    GST_BUFFER_FLAG_SET(info->data, GST_BUFFER_FLAG_GAP);
+    return GST_PAD_PROBE_OK;
+}
+
+static void test_prerolls_on_a_gap(void)
+{
+    g_autoptr(Pipeline) pipeline = two_clocks();
+    g_autoptr(GstPad) first = gst_element_get_static_pad(pipeline_child(pipeline, "c"), "sink_0");
+    const gulong probe = gst_pad_add_probe(first, GST_PAD_PROBE_TYPE_BUFFER, make_gap, NULL, NULL);
+    gst_element_set_state(pipeline, GST_STATE_PAUSED);
+    assert_prerolls(pipeline);
+    mixer_seek(pipeline, GST_SECOND);
+    assert_prerolls(pipeline);
+
+    gst_pad_remove_probe(first, probe);
+    mixer_seek(pipeline, 3 * GST_SECOND);
+    expect_clocks(pipeline, 90, 1);
+}
+
 static void step(Pipeline *mixer, int frame, int expected)
 {
     mixer_feed_gray(mixer, 0, 100, FRAME_TIME(frame));
@@ -219,6 +249,7 @@ int main(int argc, char **argv)
     g_test_add_func("/combine/restart", test_restart);
     g_test_add_func("/combine/running-time-decides", test_running_time_decides);
     g_test_add_func("/combine/gaps", test_gaps);
+    g_test_add_func("/combine/prerolls-on-a-gap", test_prerolls_on_a_gap);
     g_test_add_func("/combine/pads-come-and-go", test_pads_come_and_go);
     g_test_add_func("/combine/live-input-stalls", test_live_input_stalls);
     g_test_add_func("/combine/live-input-starts-late", test_live_input_starts_late);
