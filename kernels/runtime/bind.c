@@ -142,8 +142,7 @@ static void bind_operand(JitcvStream *stream, BoundStage *bound, const Operand *
         own->picked_bytes = (own->n_picked * size + 63) / 64 * 64;
         own->offsets = stream_allocate(stream, own->n_picked, sizeof(gsize));
         own->picker.orders =
-            stream_allocate(stream, own->n_picked + WIDE_PICK_BYTES,
-                            stream->program->permutes ? WIDE_PICK_BYTES : PICK_BYTES);
+            stream_allocate(stream, own->n_picked + WIDE_PICK_BYTES, stream->program->pick_bytes);
         own->picker.starts =
             stream_allocate(stream, own->n_picked + WIDE_PICK_BYTES, sizeof(gsize));
     }

@@ -42,9 +42,11 @@ static gsize cover_block(const Picker *picker, gsize first, const gsize *offsets
 }
 
 void picker_prepare(Picker *picker, const gsize *offsets, gsize n, guint size, gsize row_bytes,
-                    gboolean wide)
+                    gsize most_bytes)
 {
-    const gsize bytes = wide && row_bytes >= WIDE_PICK_BYTES ? WIDE_PICK_BYTES : PICK_BYTES;
+    /* Permuting words is slower than shuffling, so it pays only if a window holds many samples. */
+    const gboolean suits = most_bytes != WORD_PICK_BYTES || (size >= 4 && n * size >= row_bytes);
+    const gsize bytes = suits && row_bytes >= most_bytes ? most_bytes : PICK_BYTES;
     const gsize samples = bytes / size;
     *picker =
         (Picker){picker->orders, picker->starts, bytes, (n + samples - 1) / samples, 1, row_bytes};
@@ -93,10 +95,15 @@ void picker_prepare(Picker *picker, const gsize *offsets, gsize n, guint size, g
 #if defined(__x86_64__)
 #define MERGE(block, bytes, order)                                                                 \
     ((block) | (Block)_mm_shuffle_epi8((__m128i)(bytes), (__m128i)(order)))
+#define MERGE_WORDS(block, bytes, order)                                                           \
+    (Block) _mm256_blendv_ps(                                                                      \
+        _mm256_permutevar8x32_ps((__m256)(bytes), _mm256_srli_epi32((__m256i)(order), 2)),         \
+        (__m256)(block), (__m256)(order))
 #define MERGE_WIDE(block, bytes, order)                                                            \
     (Block) _mm512_mask_permutexvar_epi8((__m512i)(block), _mm512_movepi8_mask(~(__m512i)(order)), \
                                          (__m512i)(order), (__m512i)(bytes))
 DEFINE_SHUFFLER(shuffle_rows, PICK_BYTES, MERGE, target("ssse3"))
+DEFINE_SHUFFLER(permute_words, WORD_PICK_BYTES, MERGE_WORDS, target("avx2"))
 DEFINE_SHUFFLER(permute_rows, WIDE_PICK_BYTES, MERGE_WIDE, target("avx512bw,avx512vbmi"))
 #elif defined(__aarch64__)
 #define MERGE(block, bytes, order)                                                                 \
@@ -124,7 +131,9 @@ void picker_run(const Picker *picker, const guint8 *const *rows, gsize n_rows, g
     void (*run)(Picker, const guint8 *const *, gsize, guint8 *, gsize) = copy_bytes;
 #if defined(__x86_64__)
     if (picker->row_bytes >= PICK_BYTES && __builtin_cpu_supports("ssse3"))
-        run = picker->block_bytes == WIDE_PICK_BYTES ? permute_rows : shuffle_rows;
+        run = picker->block_bytes == WIDE_PICK_BYTES   ? permute_rows
+              : picker->block_bytes == WORD_PICK_BYTES ? permute_words
+                                                       : shuffle_rows;
 #elif defined(__aarch64__)
     if (picker->row_bytes >= PICK_BYTES)
         run = shuffle_rows;

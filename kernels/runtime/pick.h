@@ -6,7 +6,8 @@
 
 enum {
     PICK_BYTES = 16,
-    WIDE_PICK_BYTES = 64
+    WORD_PICK_BYTES = 32, /* AVX2 permutes this many, but only in fours */
+    WIDE_PICK_BYTES = 64  /* with AVX-512 VBMI */
 };
 
 /* The arrays have room for a window for each sample, and for WIDE_PICK_BYTES more. */
@@ -19,10 +20,10 @@ typedef struct {
     gsize row_bytes;
 } Picker;
 
-/* Sample i is `size` bytes at offsets[i], in a row of which `row_bytes` can be read. `wide` says
- * that the CPU has AVX-512 VBMI. */
+/* Sample i is `size` bytes at offsets[i], in a row of which `row_bytes` can be read. `most_bytes`
+ * is the largest block that the CPU can permute. */
 void picker_prepare(Picker *picker, const gsize *offsets, gsize n, guint size, gsize row_bytes,
-                    gboolean wide);
+                    gsize most_bytes);
 
 /* Each row's samples go `stride` after the last one's. Only whole blocks are written. */
 void picker_run(const Picker *picker, const guint8 *const *rows, gsize n_rows, guint8 *picked,

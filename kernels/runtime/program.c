@@ -5,6 +5,7 @@
 
 #include "library/chain.h"
 #include "runtime/cache.h"
+#include "runtime/pick.h"
 
 enum {
     MOST_CACHED = 256,
@@ -79,7 +80,10 @@ static Program *make_program(const JitcvChain *chain, const JitcvSignature *sign
     program->plan = plan_new(outline, target ? target_lowering(target) : LOWERING_NONE);
     program->lanes = codegen_choose_lanes(program->plan, target);
     program->backend = target ? JITCV_BACKEND_LLVM : JITCV_BACKEND_INTERPRETER;
-    program->permutes = target && target->isa == ISA_AVX512_VBMI;
+    const Isa isa = target ? target->isa : ISA_GENERIC;
+    program->pick_bytes = isa == ISA_AVX512_VBMI ? WIDE_PICK_BYTES
+                          : isa >= ISA_AVX2      ? WORD_PICK_BYTES
+                                                 : PICK_BYTES;
     g_autoptr(GError) refusal = NULL;
     program->code = find_code(chain, program, target, compiled, &refusal);
     if (program->code)

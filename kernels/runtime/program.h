@@ -10,7 +10,7 @@ typedef struct {
     Code *code;
     JitcvBackend backend;
     char *fallback;
-    gboolean permutes; /* its CPU shuffles 64 bytes at once */
+    gsize pick_bytes; /* the largest block that picks can use */
 } Program;
 
 /* Returns a new reference. `compiled` tells whether the code was new to the cache. */

@@ -178,9 +178,9 @@ static void set_up_operand(JitcvStream *stream, const Stage *stage, guint index,
     else if (fresh || node_source(operand->node)->kind != SOURCE_FORMULA)
         fill_list(stream, stage, operand, own);
     if (own->n_picked)
-        picker_prepare(&own->picker, own->offsets, own->n_picked,
-                       (guint)jitcv_type_size(operand->type),
-                       plane_memory(stream, operand->plane)->row_bytes, stream->program->permutes);
+        picker_prepare(
+            &own->picker, own->offsets, own->n_picked, (guint)jitcv_type_size(operand->type),
+            plane_memory(stream, operand->plane)->row_bytes, stream->program->pick_bytes);
 }
 
 void stage_set_up(JitcvStream *stream, const Stage *stage)
