@@ -141,6 +141,7 @@ Value emit_elementary(Emitter *e, const Instruction *instruction, Value a, Value
 /* memory.c */
 Value emit_read(Emitter *e, const Instruction *instruction, guint bits);
 Value emit_shared_half(const Emitter *e, const Instruction *instruction); /* or NULL */
+Value emit_adjacent_sum(const Emitter *e, const Instruction *sum);        /* in a half, or NULL */
 Value emit_taps(Emitter *e, const Instruction *instruction, guint bits);
 Value emit_lookup(Emitter *e, const Instruction *instruction);
 
@@ -189,6 +190,7 @@ enum {
 };
 Value isa_lookup_words(const Emitter *e, Value words, Value indices); /* a power of two, from 32 */
 Value isa_lookup_fractions(const Emitter *e, Value table, Value indices); /* by their low 4 bits */
+Value isa_add_pairs(const Emitter *e, Value u8); /* of adjacent lanes, into words */
 Value isa_multiply_high(const Emitter *e, Value a, Value b, gboolean is_signed);
 Value isa_multiply_round(const Emitter *e, Value a, Value b); /* s16 a * b / 2^15, to nearest */
 Value isa_pack(const Emitter *e, Value signed_lanes,

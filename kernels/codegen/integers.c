@@ -103,6 +103,10 @@ Value emit_whole(Emitter *e, const Instruction *instruction, guint bits)
                    ? emit_decode(e, word, format)
                    : swap_bytes_if(e, build_with(e, LLVMShl, word, format.shift), format.swapped);
     }
+    Value pairs =
+        node->op == OP_ADD && e->bytes && bits == 16 ? emit_adjacent_sum(e, instruction) : NULL;
+    if (pairs)
+        return pairs;
 
     Value a = get_whole(e, args[0], bits);
     Value b = instruction->n_args > 1 ? get_whole(e, args[1], bits) : NULL;

@@ -73,6 +73,23 @@ Value isa_multiply_high(const Emitter *e, Value a, Value b, gboolean is_signed)
                : NULL;
 }
 
+static Value add_pairs_register(const Emitter *e, Value a, Value b G_GNUC_UNUSED,
+                                const void *data G_GNUC_UNUSED)
+{
+    static const char *const names[] = {"llvm.x86.ssse3.pmadd.ub.sw.128",
+                                        "llvm.x86.avx2.pmadd.ub.sw",
+                                        "llvm.x86.avx512.pmaddubs.w.512"};
+    return call_intrinsic(e, by_width(lanes_of(a) * 8, names), NULL, (Value[]){a, like(e, a, 1)},
+                          2);
+}
+
+Value isa_add_pairs(const Emitter *e, Value u8)
+{
+    return e->target->isa >= ISA_SSE4
+               ? by_register(e, register_bits(e, u8), u8, NULL, add_pairs_register, NULL)
+               : NULL;
+}
+
 static Value multiply_neon_register(const Emitter *e, Value a, Value b,
                                     const void *data G_GNUC_UNUSED)
 {

@@ -119,6 +119,18 @@ Value emit_shared_half(const Emitter *e, const Instruction *instruction)
                         (guint)(byte - start), 16, FALSE);
 }
 
+Value emit_adjacent_sum(const Emitter *e, const Instruction *sum)
+{
+    const Instruction *a = stage_instruction(e->stage, sum->args[0]);
+    const Instruction *b = stage_instruction(e->stage, sum->args[1]);
+    if (a->node->op != OP_READ || b->node->op != OP_READ || a->operand != b->operand ||
+        ABS(a->offset - b->offset) != 1)
+        return NULL;
+    return isa_add_pairs(e, load(e, LLVMVectorType(whole_type(e, 8), 2 * e->lanes),
+                                 group_address(e, e->pointers[a->operand], 1),
+                                 MIN(a->offset, b->offset) + (gint)e->member));
+}
+
 Value emit_read(Emitter *e, const Instruction *instruction, guint bits)
 {
     const Operand *operand = stage_operand(e->stage, instruction->operand);

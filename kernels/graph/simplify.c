@@ -112,6 +112,22 @@ static const Node *compare(Graph *graph, const Node *node)
                      : binary(graph, node->op, whole, sample);
 }
 
+/* A whole factor moves to the constant that its product is compared with. */
+static const Node *compare_unscaled(Graph *graph, const Node *node)
+{
+    const guint side = is_whole_constant(node->args[0]) ? 0 : 1;
+    const Node *bound = node->args[side];
+    const Node *product = node->args[1 - side];
+    if (!is_whole_constant(bound) || !has_constant(product, OP_MULTIPLY) ||
+        product->args[1]->value <= 0 || !range_fits(product->range, JITCV_S32))
+        return compare(graph, node);
+    const Real exact = bound->value / product->args[1]->value;
+    const Node *whole =
+        constant(graph, (side == 1) == (node->op == OP_LESS) ? ceill(exact) + 0 : floorl(exact));
+    return side == 1 ? binary(graph, node->op, product->args[0], whole)
+                     : binary(graph, node->op, whole, product->args[0]);
+}
+
 static const Node *select_arm(const Node *node)
 {
     const Node *const *args = node->args;
@@ -182,7 +198,7 @@ const Node *simplify(Graph *graph, const Node *node)
         return node_is_integer(a) ? a : node;
     case OP_LESS:
     case OP_LESS_EQUAL:
-        return compare(graph, node);
+        return compare_unscaled(graph, node);
     case OP_NOT_EQUAL:
         return a == b && !a->range.nan ? constant(graph, 0) : node;
     case OP_SELECT:

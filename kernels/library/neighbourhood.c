@@ -168,13 +168,29 @@ void build_gaussian(Builder *builder, const Step *step)
     filter_picture(builder, step, apply_gaussian, &window);
 }
 
+/* |a| + |b| is the greater of |a + b| and |a - b|. Those are twice the diagonal slopes, which are
+ * made of sums of adjacent samples, and each such sum serves two pixels. */
+static const Node *whole_magnitude(Graph *graph, const Node *at[3][3])
+{
+    const Node *across = subtract(graph, at[1][2], at[1][0]);
+    const Node *sizes[2];
+    for (gint row = 0; row <= 2; row += 2) {
+        const Node *corners = subtract(graph, add(graph, at[row][1], at[row][2]),
+                                       add(graph, at[2 - row][0], at[2 - row][1]));
+        sizes[row / 2] = unary(graph, OP_ABS, add(graph, corners, across));
+    }
+    return scale_by(graph, binary(graph, OP_MAX, sizes[0], sizes[1]), 2);
+}
+
 static const Node *apply_sobel(Graph *graph, const Node *node, Grid grid, const Window *window)
 {
-    /* Both derivatives come from the same eight samples, and share the two diagonal differences. */
     const Node *at[3][3];
     node = keep(graph, node, grid);
     for (gint i = 0; i < 9; i++)
         at[i / 3][i % 3] = neighbour(graph, node, grid, i % 3 - 1, i / 3 - 1, MAP_REFLECT);
+    if (window->axis > AXIS_Y && node_is_integer(node))
+        return whole_magnitude(graph, at);
+    /* Both derivatives come from the same eight samples, and share the two diagonal differences. */
     const Node *falling = subtract(graph, at[2][2], at[0][0]);
     const Node *rising = subtract(graph, at[0][2], at[2][0]);
     const Node *slopes[] = {add(graph, add(graph, falling, rising),

@@ -53,6 +53,8 @@ static const Expectation expectations[] = {
      {"mulps", "vfmadd\\d+ps.*ymm", "vfmadd\\d+ps.*zmm", "fmla\\s+v\\d+\\.4s"}},
     {"power-of-a-deep-sample", "param(g=2),gamma(g)", "GRAY16_LE",
      {"mulps", "vperm(ps|d)\\N*ymm", "vperm(ps|d)\\N*zmm", "fmla\\s+v\\d+\\.4s"}},
+    {"adjacent-sums", "sobel", "GRAY8",
+     {"pmaddubsw", "vpmaddubsw.*ymm", "vpmaddubsw.*zmm", "uaddl2?\\s+v\\d+\\.8h"}},
     {"interleaved", "gray", "RGB",
      {"!pinsrb", "!vpinsrb", "!vpinsrb", "ld3|tbl"}},
     {"median", "median(3)", "GRAY8",

@@ -137,6 +137,25 @@ static void test_limits(gconstpointer level)
     row_free(&row);
 }
 
+static void test_scaled_comparisons(gconstpointer level)
+{
+    g_setenv("JITCV_CPU", level, TRUE);
+    for (gint bound = -4; bound <= 4; bound++) {
+        g_autofree char *text = g_strdup_printf(
+            "expr((v-9)*3),expr((v<%d)+2*(v<=%d)+4*(v>%d)+8*(v>=%d))", bound, bound, bound, bound);
+        const Row row = row_new(text, layout_named("u16"), 20);
+        row_run(&row);
+        for (gint x = 0; x < row.n; x++) {
+            const gint scaled = (x - 9) * 3;
+            g_assert_cmpfloat(sample(row.output, x), ==,
+                              scaled < bound    ? 1 + 2
+                              : scaled == bound ? 2 + 8
+                                                : 4 + 8);
+        }
+        row_free(&row);
+    }
+}
+
 static void test_deep_tables(gconstpointer level)
 {
     JitcvLayout ten_bits = layout_named("GRAY16_LE");
@@ -307,6 +326,7 @@ int main(int argc, char **argv)
                  {"ramps", test_ramps},
                  {"curves", test_curves},
                  {"limits", test_limits},
+                 {"scaled-comparisons", test_scaled_comparisons},
                  {"deep-tables", test_deep_tables},
                  {"shared-tables", test_shared_tables},
                  {"wide-tables", test_wide_tables},
