@@ -188,7 +188,8 @@ static const Node *apply_sobel(Graph *graph, const Node *node, Grid grid, const 
     node = keep(graph, node, grid);
     for (gint i = 0; i < 9; i++)
         at[i / 3][i % 3] = neighbour(graph, node, grid, i % 3 - 1, i / 3 - 1, MAP_REFLECT);
-    if (window->axis > AXIS_Y && node_is_integer(node))
+    /* A sum of wider samples could be inexact where their difference is not. */
+    if (window->axis > AXIS_Y && node_is_integer(node) && range_bits(node->range) <= 32)
         return whole_magnitude(graph, at);
     /* Both derivatives come from the same eight samples, and share the two diagonal differences. */
     const Node *falling = subtract(graph, at[2][2], at[0][0]);

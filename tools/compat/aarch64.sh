@@ -37,5 +37,6 @@ run() {
         "$build/test-$1" "${@:2}"
 }
 JITCV_CASES=${1:-200} run differential -p /random/native
-run lowerings -p /lines/native -p /ramps/native -p /curves/native -p /limits/native \
-    -p /deep-tables/native -p /elementary/native
+mapfile -t paths < <(run lowerings -l | sed -n 's,^/.*/native$,-p=&,p')
+((${#paths[@]}))
+run lowerings "${paths[@]}"

@@ -16,6 +16,7 @@ cases=(
     'I420 scale(2),clamp(0,255)'
     'RGB param(g=2.2),gamma(g)'
     'P010_10LE yuv,scale(1/1023),pow(0.45),scale(1023)'
+    'GRAY16_LE param(g=2.2),gamma(g),resize(99,50)'
     'YUY2 expr(v*x/width)'
     'NV12 rgb,letterbox(64,64),scale(1/255),cast(f32),tensor(nchw)'
     'BGRx crop(3,5,41,33),resize(17,19,area)'
