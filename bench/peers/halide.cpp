@@ -82,11 +82,11 @@ Contender halide_edges(const Slot &first)
     down(x, y) = u16(in(x, y - 1)) + 2 * u16(in(x, y)) + u16(in(x, y + 1));
     blurred(x, y) = i16((down(x - 1, y) + 2 * down(x, y) + down(x + 1, y) + 8) >> 4);
     const auto b = [&](int dx, int dy) -> Expr { return blurred(x + dx, y + dy); };
-    const Expr falling = b(1, 1) - b(-1, -1);
-    const Expr rising = b(1, -1) - b(-1, 1);
-    const Expr magnitude = abs(falling + rising + 2 * (b(1, 0) - b(-1, 0))) +
-                           abs(falling - rising + 2 * (b(0, 1) - b(0, -1)));
-    output(x, y) = select(magnitude > 100, u8(255), u8(0));
+    // Half of |gx| + |gy| is the greater of the two diagonal slopes.
+    const Expr across = b(1, 0) - b(-1, 0);
+    const Expr half = max(abs((b(0, 1) + b(1, 1)) - (b(-1, -1) + b(0, -1)) + across),
+                          abs((b(0, -1) + b(1, -1)) - (b(-1, 1) + b(0, 1)) + across));
+    output(x, y) = select(half > 50, u8(255), u8(0));
 
     output.vectorize(x, byte_lanes());
     blurred.store_root().compute_at(output, y).fold_storage(y, 4).vectorize(x, byte_lanes());
