@@ -51,9 +51,9 @@ int start_workers()
 void run_threads()
 {
     const int threads_at_start = count_threads();
-    // On floats, one AVX-512 core already waits for memory.
+    // On floats, or with a table for the power of a sample, one AVX-512 core waits for memory.
     compare_with_one_thread("two-threads-pow-f32-4K", {"pow(2.2)", {uhd("float32")}}, within_noise);
-    compare_with_one_thread("two-threads-pow-4K", {"pow(0.9)", {uhd("GRAY16_LE")}}, 1.7);
+    compare_with_one_thread("two-threads-pow-4K", {"add(0.5),pow(0.9)", {uhd("GRAY16_LE")}}, 1.7);
     compare_with_one_thread("two-threads-gamma-4K", {"gamma(2.2)", {uhd("I420")}}, 1.7);
     compare_with_one_thread("two-threads-median-4K", {"median(5)", {uhd("GRAY8")}}, 1.7);
     for (const int width : {64, 320, 640, 1280, 1920, 3840}) {
