@@ -13,22 +13,23 @@ enum {
 /* The integer of which `base` is `factor` times, or NULL. */
 static const Node *find_sample(Graph *graph, const Node *base, Real *factor)
 {
-    const Node *b = base->args[1];
-    if (base->op == OP_TO_FLOAT && base->detail == JITCV_F32)
-        return find_sample(graph, base->args[0], factor);
-    if (base->op == OP_MULTIPLY && node_is_constant(b) && b->value > 0) {
-        *factor *= b->value;
-        return find_sample(graph, base->args[0], factor);
+    const Node *zero = NULL;
+    for (;; base = base->args[0]) {
+        const Node *b = base->args[1];
+        const gboolean scales = (base->op == OP_MULTIPLY || base->op == OP_DIVIDE) &&
+                                node_is_constant(b) && b->value > 0;
+        const gboolean converts = base->op == OP_TO_FLOAT && base->detail == JITCV_F32 &&
+                                  node_is_integer(base->args[0]) &&
+                                  range_fits(base->range, JITCV_S64);
+        if (scales)
+            *factor *= base->op == OP_MULTIPLY ? b->value : 1 / b->value;
+        else if (node_is_integer(base))
+            return zero ? binary(graph, OP_MAX, base, zero) : base;
+        else if (base->op == OP_MAX && node_is(b, 0))
+            zero = b;
+        else if (!converts)
+            return NULL;
     }
-    if (base->op == OP_DIVIDE && node_is_constant(b) && b->value > 0) {
-        *factor /= b->value;
-        return find_sample(graph, base->args[0], factor);
-    }
-    if (node_is_integer(base))
-        return base;
-    const Node *sample =
-        base->op == OP_MAX && node_is(b, 0) ? find_sample(graph, base->args[0], factor) : NULL;
-    return sample ? binary(graph, OP_MAX, sample, b) : NULL;
 }
 
 /* Interpolating m^y at these points is within 2e-6 of it, for the exponents that are served. */
@@ -79,7 +80,8 @@ const Node *tabulate_power(Graph *graph, const Node *node)
     Real factor = 1;
     const Node *sample = find_sample(graph, node->args[0], &factor);
     /* Within these factors every entry is a normal f32. */
-    if (!sample || !range_fits(sample->range, JITCV_U16) || factor < 0x1p-24L || factor > 0x1p8L)
+    if (!sample || !range_fits(sample->range, JITCV_U16) ||
+        !(factor >= 0x1p-24L && factor <= 0x1p8L))
         return node;
     const Table table = make_table(graph, factor, exponent);
     const Node model = {.op = OP_POWER, .ref = graph_intern(graph, &table, sizeof table)};

@@ -248,6 +248,18 @@ static void test_powers(gconstpointer level)
     }
 }
 
+/* A cast that overflows is no factor that a later one could undo. */
+static void test_power_of_an_overflow(gconstpointer level)
+{
+    g_setenv("JITCV_CPU", level, TRUE);
+    const Row row = row_to("scale(1.5e35),cast(f32),scale(1e-35),pow(0.3)", layout_named("u16"),
+                           layout_named("f32"), 4000);
+    row_run(&row);
+    g_assert_cmpfloat_with_epsilon(sample(row.output, 2000), pow(3000, 0.3), 1e-4);
+    g_assert_cmpfloat(sample(row.output, 3000), ==, INFINITY);
+    row_free(&row);
+}
+
 static double by_library(const char *name, double x, double y)
 {
     switch (name[0]) {
@@ -331,6 +343,7 @@ int main(int argc, char **argv)
                  {"shared-tables", test_shared_tables},
                  {"wide-tables", test_wide_tables},
                  {"powers", test_powers},
+                 {"power-of-an-overflow", test_power_of_an_overflow},
                  {"elementary", test_elementary}};
     g_test_init(&argc, &argv, NULL);
     for (guint i = 0; i < G_N_ELEMENTS(tests) * G_N_ELEMENTS(levels); i++) {
