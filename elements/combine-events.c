@@ -20,6 +20,15 @@ void gst_jitcv_end_inputs(GstAggregator *aggregator)
     gst_element_foreach_sink_pad(GST_ELEMENT(aggregator), end_input, NULL);
 }
 
+void gst_jitcv_excuse_from_flush(GstElement *element, GstPad *pad, guint32 seqnum)
+{
+    if (seqnum == GST_SEQNUM_INVALID)
+        return;
+    GstEvent *flush_stop = gst_event_new_flush_stop(TRUE);
+    gst_event_set_seqnum(flush_stop, seqnum);
+    inject(element, pad, flush_stop);
+}
+
 static gboolean is_seekable(GstPad *pad, gboolean if_unknown)
 {
     gboolean seekable = if_unknown;
@@ -42,20 +51,20 @@ static GstPadProbeReturn swallow_seek(GstPad *peer, GstPadProbeInfo *info, gpoin
 }
 
 /* The base class fails a seek that any peer refuses, and resumes only once every pad has flushed.
- * So an input that cannot seek never sees the event, and is flushed here. A still stays ended. */
+ * So an input that cannot seek never sees the event, and is flushed here, as is a pad with no peer.
+ * A still stays ended. */
 static gboolean excuse_unseekable(GstElement *element, GstPad *pad, gpointer seek)
 {
     g_autoptr(GstPad) peer = gst_pad_get_peer(pad);
     const gboolean ended = gst_aggregator_pad_is_eos(GST_AGGREGATOR_PAD(pad));
-    if (GST_JITCV_COMBINE_PAD(pad)->index == 0 || peer == NULL || is_seekable(pad, !ended))
+    if (GST_JITCV_COMBINE_PAD(pad)->index == 0 || (peer != NULL && is_seekable(pad, !ended)))
         return TRUE;
 
     const guint32 seqnum = gst_event_get_seqnum(seek);
-    gst_pad_add_probe(peer, GST_PAD_PROBE_TYPE_EVENT_UPSTREAM, swallow_seek,
-                      GUINT_TO_POINTER(seqnum), NULL);
-    GstEvent *flush_stop = gst_event_new_flush_stop(TRUE);
-    gst_event_set_seqnum(flush_stop, seqnum);
-    inject(element, pad, flush_stop);
+    if (peer != NULL)
+        gst_pad_add_probe(peer, GST_PAD_PROBE_TYPE_EVENT_UPSTREAM, swallow_seek,
+                          GUINT_TO_POINTER(seqnum), NULL);
+    gst_jitcv_excuse_from_flush(element, pad, seqnum);
     return !ended || end_input(element, pad, NULL);
 }
 

@@ -20,6 +20,7 @@ struct _GstJitcvCombine {
     gboolean has_frames; /* negotiation waits for this, since it needs each frame's own caps */
     gboolean reconfigure;
     GstEvent *unsent_segment; /* sink_0's, until a frame or a gap has followed it */
+    guint seeking;            /* the number of a flushing seek under way, atomically */
     GstClockTime latency;
     GMutex peeking;   /* releasing a pad frees its peeked buffer outside the pad's own lock */
     GTimeSpan waited; /* for pads that the chain reads to be requested */
@@ -254,10 +255,23 @@ static gboolean gst_jitcv_combine_sink_event(GstAggregator *aggregator, GstAggre
     return PARENT_CLASS->sink_event(aggregator, base, event);
 }
 
+static void end_seek(GstAggregator *aggregator)
+{
+    g_atomic_int_set(&GST_JITCV_COMBINE(aggregator)->seeking, GST_SEQNUM_INVALID);
+}
+
 static gboolean gst_jitcv_combine_src_event(GstAggregator *aggregator, GstEvent *event)
 {
-    if (GST_EVENT_TYPE(event) != GST_EVENT_SEEK || gst_jitcv_prepare_seek(aggregator, event))
+    if (GST_EVENT_TYPE(event) != GST_EVENT_SEEK)
         return PARENT_CLASS->src_event(aggregator, event);
+    /* Before the pads are gone through, so that one that comes or goes meanwhile is not missed. */
+    GstSeekFlags flags = GST_SEEK_FLAG_NONE;
+    gst_event_parse_seek(event, NULL, NULL, &flags, NULL, NULL, NULL, NULL);
+    if (flags & GST_SEEK_FLAG_FLUSH)
+        g_atomic_int_set(&GST_JITCV_COMBINE(aggregator)->seeking, gst_event_get_seqnum(event));
+    if (gst_jitcv_prepare_seek(aggregator, event))
+        return PARENT_CLASS->src_event(aggregator, event);
+    end_seek(aggregator);
     gst_event_unref(event);
     return FALSE;
 }
@@ -320,8 +334,25 @@ static GstAggregatorPad *gst_jitcv_combine_create_new_pad(GstAggregator *aggrega
     return &pad->parent;
 }
 
+static void excuse_from_seek(GstElement *element, GstPad *pad)
+{
+    gst_jitcv_excuse_from_flush(element, pad,
+                                (guint)g_atomic_int_get(&GST_JITCV_COMBINE(element)->seeking));
+}
+
+static GstPad *gst_jitcv_combine_request_new_pad(GstElement *element, GstPadTemplate *template,
+                                                 const char *name, const GstCaps *caps)
+{
+    GstPad *pad = GST_ELEMENT_CLASS(gst_jitcv_combine_parent_class)
+                      ->request_new_pad(element, template, name, caps);
+    if (pad != NULL)
+        excuse_from_seek(element, pad);
+    return pad;
+}
+
 static void gst_jitcv_combine_release_pad(GstElement *element, GstPad *pad)
 {
+    g_autoptr(GstPad) released = gst_object_ref(pad);
     const guint index = GST_JITCV_COMBINE_PAD(pad)->index;
     g_mutex_lock(&GST_JITCV_COMBINE(element)->peeking);
     GST_ELEMENT_CLASS(gst_jitcv_combine_parent_class)->release_pad(element, pad);
@@ -329,10 +360,12 @@ static void gst_jitcv_combine_release_pad(GstElement *element, GstPad *pad)
     GST_OBJECT_LOCK(element);
     GST_JITCV_COMBINE(element)->taken &= ~(1U << index);
     GST_OBJECT_UNLOCK(element);
+    excuse_from_seek(element, released);
 }
 
 static GstFlowReturn gst_jitcv_combine_flush(GstAggregator *aggregator)
 {
+    end_seek(aggregator);
     gst_jitcv_runner_flush(runner_of(aggregator));
     return GST_FLOW_OK;
 }
@@ -349,6 +382,7 @@ static gboolean gst_jitcv_combine_stop(GstAggregator *aggregator)
     gst_jitcv_runner_stop(&self->runner);
     for (guint i = 0; i < JITCV_MAX_INPUTS; i++)
         gst_jitcv_held_clear(&self->held[i]);
+    end_seek(aggregator);
     gst_clear_event(&self->unsent_segment);
     self->starved = FALSE;
     self->waited = 0;
@@ -382,6 +416,7 @@ static void gst_jitcv_combine_class_init(GstJitcvCombineClass *klass)
 
     GstElementClass *element_class = GST_ELEMENT_CLASS(klass);
     GstCaps *caps = gst_jitcv_template_caps();
+    element_class->request_new_pad = gst_jitcv_combine_request_new_pad;
     element_class->release_pad = gst_jitcv_combine_release_pad;
     gst_element_class_add_pad_template(
         element_class, gst_pad_template_new_with_gtype("sink_%u", GST_PAD_SINK, GST_PAD_REQUEST,

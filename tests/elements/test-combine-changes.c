@@ -63,6 +63,68 @@ static void test_seek_with_a_running_input(void)
     }
 }
 
+static void request_spare(GstElement *combine)
+{
+    gst_object_unref(gst_element_request_pad_simple(combine, "sink_2"));
+}
+
+static void release_spare(GstElement *combine)
+{
+    g_autoptr(GstPad) pad = gst_element_get_static_pad(combine, "sink_2");
+    gst_element_release_request_pad(combine, pad);
+}
+
+static GstPadProbeReturn request_in_seek(G_GNUC_UNUSED GstPad *pad, GstPadProbeInfo *info,
+                                         gpointer combine)
+{
+    if (GST_EVENT_TYPE(info->data) != GST_EVENT_SEEK)
+        return GST_PAD_PROBE_OK;
+    request_spare(combine);
+    return GST_PAD_PROBE_REMOVE;
+}
+
+/* A pad that is not yet linked, from before the seek or from within it, gets no flush. */
+static void test_seek_with_a_spare_pad(gconstpointer within)
+{
+    g_autoptr(Pipeline) pipeline = two_clocks();
+    GstElement *combine = pipeline_child(pipeline, "c");
+    expect_clocks(pipeline, 0, 1);
+    if (within != NULL)
+        gst_pad_add_probe(GST_PAD_PEER(combine->sinkpads->data), GST_PAD_PROBE_TYPE_EVENT_UPSTREAM,
+                          request_in_seek, combine, NULL);
+    else
+        request_spare(combine);
+    mixer_seek(pipeline, GST_SECOND);
+    g_assert_false(GST_PAD_IS_FLUSHING(pipeline_child(pipeline, "out")->sinkpads->data));
+    release_spare(combine);
+    expect_clocks(pipeline, 30, 1);
+}
+
+/* Its source takes the seek, and is gone before it flushes. */
+static gboolean take_event(G_GNUC_UNUSED GstPad *pad, G_GNUC_UNUSED GstObject *parent,
+                           GstEvent *event)
+{
+    gst_event_unref(event);
+    return TRUE;
+}
+
+static void test_release_ends_a_seek(void)
+{
+    g_autoptr(Pipeline) pipeline = two_clocks();
+    GstElement *combine = pipeline_child(pipeline, "c");
+    expect_clocks(pipeline, 0, 1);
+    request_spare(combine);
+    g_autoptr(GstPad) spare = gst_element_get_static_pad(combine, "sink_2");
+    g_autoptr(GstPad) source = gst_object_ref_sink(gst_pad_new("source", GST_PAD_SRC));
+    gst_pad_set_event_function(source, take_event);
+    gst_pad_set_active(source, TRUE);
+    g_assert_cmpint(gst_pad_link_full(source, spare, GST_PAD_LINK_CHECK_NOTHING), ==,
+                    GST_PAD_LINK_OK);
+    mixer_seek(pipeline, GST_SECOND);
+    release_spare(combine);
+    expect_clocks(pipeline, 30, 1);
+}
+
 static void test_refused_seek(void)
 {
     g_autoptr(Pipeline) mixer = mixer_new(SUM, 2, FALSE);
@@ -244,6 +306,9 @@ int main(int argc, char **argv)
     g_test_add_func("/combine/seeks", test_seeks);
     g_test_add_func("/combine/seek-with-a-still", test_seek_with_a_still);
     g_test_add_func("/combine/seek-with-a-running-input", test_seek_with_a_running_input);
+    g_test_add_data_func("/combine/seek-with-a-spare-pad/before", NULL, test_seek_with_a_spare_pad);
+    g_test_add_data_func("/combine/seek-with-a-spare-pad/within", "", test_seek_with_a_spare_pad);
+    g_test_add_func("/combine/release-ends-a-seek", test_release_ends_a_seek);
     g_test_add_func("/combine/refused-seek", test_refused_seek);
     g_test_add_func("/combine/end-with-a-silent-input", test_end_with_a_silent_input);
     g_test_add_func("/combine/restart", test_restart);
