@@ -4,10 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum {
-    LINE = 64
-};
-
 #define MOST_BYTES (G_GUINT64_CONSTANT(4) << 30)
 
 void *stream_allocate(JitcvStream *stream, gsize count, gsize size)
@@ -18,13 +14,13 @@ void *stream_allocate(JitcvStream *stream, gsize count, gsize size)
         stream->over_limit = TRUE;
     if (stream->over_limit || stream->out_of_memory)
         return NULL;
-    guint8 *block = g_try_malloc0(bytes + LINE);
+    guint8 *block = g_try_malloc0(bytes + LINE_BYTES);
     stream->out_of_memory = block == NULL;
     if (!block)
         return NULL;
     stream->memory_bytes += bytes;
     g_ptr_array_add(stream->memory, block);
-    return block + (LINE - (gsize)block % LINE) % LINE;
+    return block + (LINE_BYTES - (gsize)block % LINE_BYTES) % LINE_BYTES;
 }
 
 gboolean stream_check_memory(const JitcvStream *stream, GError **error)

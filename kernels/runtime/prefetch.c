@@ -3,10 +3,6 @@
  */
 #include "runtime/run.h"
 
-enum {
-    LINE_BYTES = 64
-};
-
 static void prefetch(const guint8 *bytes, gsize size)
 {
     for (gsize at = 0; at < size; at += LINE_BYTES)

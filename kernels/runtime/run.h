@@ -9,6 +9,10 @@
 #include "runtime/program.h"
 #include "runtime/ring.h"
 
+enum {
+    LINE_BYTES = 64 /* of the cache */
+};
+
 typedef struct {
     guint8 *data; /* NULL for rolling rows, which each seat has its own of */
     gssize stride;
